@@ -43,6 +43,10 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+    gocyclo:
+      min-complexity: 20
+    lll:
+      line-length: 140
 
     # The layers in CONTRIBUTING.md. A layer may import only the packages of this module that it
     # allows. Test files are outside the layers, so that they can use the simulator and acctest.
