@@ -100,6 +100,7 @@ linters:
           deny: *other-layers
           allow:
             - terraform.local/terraform-provider-beam/internal/redact
+            - terraform.local/terraform-provider-beam/internal/wait
         job:
           list-mode: lax
           files: ["**/internal/job/**", "!$test"]

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
 const (
@@ -37,7 +39,6 @@ func getJSON[T any](ctx context.Context, c *Client, path string) (T, error) {
 
 // sendWithRetry sends an idempotent request, and repeats it after a transient error.
 func (c *Client) sendWithRetry(ctx context.Context, method, path string, body, result any) error {
-	policy := &backoff.ExponentialBackOff{InitialInterval: 200 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: 5 * time.Second}
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		attemptCtx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
@@ -46,7 +47,7 @@ func (c *Client) sendWithRetry(ctx context.Context, method, path string, body, r
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
-	}, backoff.WithBackOff(policy), backoff.WithMaxTries(maxAttemptCount), backoff.WithMaxElapsedTime(requestTimeout))
+	}, backoff.WithBackOff(wait.NewBackOff()), backoff.WithMaxTries(maxAttemptCount), backoff.WithMaxElapsedTime(requestTimeout))
 	return err
 }
 

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
 const (
@@ -13,11 +15,6 @@ const (
 	// quotaRetryTimeout bounds the retries after HTTP 429. The quota is per minute.
 	quotaRetryTimeout = 15 * time.Minute
 )
-
-// NewBackOff returns the retry delays for one call.
-func NewBackOff() backoff.BackOff {
-	return &backoff.ExponentialBackOff{InitialInterval: 200 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: 15 * time.Second}
-}
 
 // callWithRetry retries an idempotent call after a transient error or HTTP 429.
 func callWithRetry[T any](ctx context.Context, c *Client, project string, call func(callAttempt) (T, error)) (T, error) {
@@ -34,5 +31,5 @@ func callWithRetry[T any](ctx context.Context, c *Client, project string, call f
 			return result, err
 		}
 		return result, backoff.Permanent(err)
-	}, backoff.WithBackOff(NewBackOff()), backoff.WithMaxElapsedTime(quotaRetryTimeout))
+	}, backoff.WithBackOff(wait.NewBackOff()), backoff.WithMaxElapsedTime(quotaRetryTimeout))
 }
