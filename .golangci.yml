@@ -84,16 +84,24 @@ linters:
             - { pkg: google.golang.org/api, desc: "Dataflow's API types stay in backend/dataflow and gcp" }
         leaves:
           list-mode: lax
-          files: ["**/internal/{diagnostic,redact,wait,simulator,startup}/**", "!$test"]
+          files: ["**/internal/{diagnostic,redact,wait,simulator,startup}/**", "**/internal/options/beamyaml/**", "!$test"]
           deny: &other-layers
             - pkg: terraform.local/terraform-provider-beam
               desc: this layer may not import it; see the package map in CONTRIBUTING.md
         options:
           list-mode: lax
-          files: ["**/internal/options/**", "!$test"]
+          files: ["**/internal/options/*.go", "!$test"]
           deny: *other-layers
           allow:
             - terraform.local/terraform-provider-beam/internal/diagnostic
+            - terraform.local/terraform-provider-beam/internal/options/beamyaml
+        options-subjects:
+          list-mode: lax
+          files: ["**/internal/options/{observe,templates}/**", "!$test"]
+          deny: *other-layers
+          allow:
+            - terraform.local/terraform-provider-beam/internal/diagnostic
+            - terraform.local/terraform-provider-beam/internal/options
         clients:
           list-mode: lax
           files: ["**/internal/{gcp,flink,program}/**", "!$test"]

@@ -11,6 +11,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/templates"
 	"terraform.local/terraform-provider-beam/internal/tf"
 )
 
@@ -24,7 +25,7 @@ func (*runAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action
 		options.WaitUntil: runWaitTargets.buildAttribute("`done` waits until the job has finished. `running` waits only until it has started."),
 		timeoutAttribute:  buildTimeoutAttribute("The job keeps running after the timeout. Default: no limit."),
 	}
-	for _, option := range options.ListTemplateLaunchAttributes() {
+	for _, option := range templates.ListLaunchAttributes() {
 		attributes[option.Name] = tf.BuildInputAttribute(option, options.Templates, "")
 	}
 	resp.Schema = schema.Schema{
@@ -38,7 +39,7 @@ func resolveLaunch(value tftypes.Value) *options.Resolved {
 	config := tf.Decode(value)
 	delete(config, timeoutAttribute)
 	delete(config, options.WaitUntil)
-	return options.ResolveTemplateLaunch(config)
+	return templates.ResolveLaunch(config)
 }
 
 func (*runAction) ValidateConfig(_ context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/templates"
 	"terraform.local/terraform-provider-beam/internal/tf"
 )
 
@@ -15,7 +16,7 @@ type flexSpecSource struct{ base }
 
 func (*flexSpecSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	attributes := map[string]schema.Attribute{"json": buildOutput("The spec, as the content of a Cloud Storage object.")}
-	for _, option := range options.ListFlexSpecAttributes() {
+	for _, option := range templates.ListFlexSpecAttributes() {
 		help := ""
 		if option.Name == options.Labels {
 			help = "The default labels of the template's jobs."
@@ -30,11 +31,11 @@ func (*flexSpecSource) Schema(_ context.Context, _ datasource.SchemaRequest, res
 }
 
 func (*flexSpecSource) ValidateConfig(_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	_, diagnostics := options.BuildFlexSpec(tf.Decode(req.Config.Raw))
+	_, diagnostics := templates.BuildFlexSpec(tf.Decode(req.Config.Raw))
 	resp.Diagnostics = tf.ConvertDiagnostics(diagnostics)
 }
 
 func (*flexSpecSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	spec, _ := options.BuildFlexSpec(tf.Decode(req.Config.Raw)) // Terraform validates the known values before each read
+	spec, _ := templates.BuildFlexSpec(tf.Decode(req.Config.Raw)) // Terraform validates the known values before each read
 	resp.Diagnostics = resp.State.SetAttribute(ctx, path.Root("json"), spec)
 }

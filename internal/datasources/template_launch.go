@@ -10,6 +10,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/templates"
 	"terraform.local/terraform-provider-beam/internal/tf"
 )
 
@@ -20,7 +21,7 @@ func (*launchSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp 
 		"url":  buildOutput("The URL to POST `body` to, with an OAuth token."),
 		"body": buildOutput("The launch request, as JSON text."),
 	}
-	for _, option := range options.ListTemplateLaunchAttributes() {
+	for _, option := range templates.ListLaunchAttributes() {
 		attributes[option.Name] = tf.BuildInputAttribute(option, options.Templates, launchHelpOverrides[option.Name])
 	}
 	resp.Schema = schema.Schema{
@@ -35,11 +36,11 @@ var launchHelpOverrides = map[string]string{
 }
 
 func (*launchSource) ValidateConfig(_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	resp.Diagnostics = tf.ConvertDiagnostics(options.ResolveTemplateLaunch(tf.Decode(req.Config.Raw)).ValidateTemplateLaunch())
+	resp.Diagnostics = tf.ConvertDiagnostics(templates.ResolveLaunch(tf.Decode(req.Config.Raw)).ValidateTemplateLaunch())
 }
 
 func (s *launchSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	configured := options.ResolveTemplateLaunch(tf.Decode(req.Config.Raw))
+	configured := templates.ResolveLaunch(tf.Decode(req.Config.Raw))
 	location, err := s.provider.Defaults.ResolveLocation(job.GetLocation(configured), configured)
 	if err != nil {
 		resp.Diagnostics.AddAttributeError(path.Root(options.Project), "Unable to determine the job's project and region", formatReadError(err))

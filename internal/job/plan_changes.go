@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
 // changeSet holds the differences between a job and its configuration.
@@ -64,11 +65,11 @@ func classifyChanges(current *Record, desired *options.Resolved, policy Policy) 
 		if observed := current.Private.Imported; observed != nil && class != options.StateOnly {
 			result := observed.CompareChange(change, current.Options, desired)
 			// An in-flight option is sent even if it is unverified, since the job keeps running.
-			assumed := result == options.Unverified && class != options.InFlight
+			assumed := result == observe.Unverified && class != options.InFlight
 			if assumed && (change.IsPipelineOption() || change.IsSource()) {
 				changes.unverified = append(changes.unverified, change.Name)
 			}
-			if assumed || result == options.Match {
+			if assumed || result == observe.Match {
 				continue
 			}
 		}
@@ -94,7 +95,7 @@ func isProvenByHash(change options.Change, class options.ChangeClass) bool {
 func (r *Record) hasObservedMismatch(desired *options.Resolved) bool {
 	observed := r.Private.Imported
 	return observed != nil && slices.ContainsFunc(options.Diff(r.Options, desired), func(change options.Change) bool {
-		return isProvenByHash(change, r.Platform.ClassifyChange(r, desired, change)) && observed.CompareChange(change, r.Options, desired) == options.Mismatch
+		return isProvenByHash(change, r.Platform.ClassifyChange(r, desired, change)) && observed.CompareChange(change, r.Options, desired) == observe.Mismatch
 	})
 }
 

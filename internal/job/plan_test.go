@@ -10,6 +10,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/backend/dataflow"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
 type config = options.Config
@@ -64,7 +65,7 @@ func TestBuildPlan_ChoosesLeastDisruptiveSteps(t *testing.T) {
 		"failed batch job, update option":    {job.Record{ID: "1", State: job.Failed, Type: job.Batch}, parameter, launch, ""},
 		"batch job not found":                {job.Record{ID: "1", State: job.Unknown, Type: job.Batch, Private: job.PrivateState{NotFound: true}}, nil, stateOnly, ""},
 		"finished streaming job, update":     {job.Record{ID: "1", State: job.Done, Type: job.Streaming}, parameter, launch, ""},
-		"imported job, option that it hides": {job.Record{ID: "1", State: job.Running, Type: job.Streaming, Private: job.PrivateState{Imported: &options.ObservedOptions{}}}, parameter, stateOnly, ""},
+		"imported job, option that it hides": {job.Record{ID: "1", State: job.Running, Type: job.Streaming, Private: job.PrivateState{Imported: &observe.ObservedOptions{}}}, parameter, stateOnly, ""},
 	} {
 		c.current.Platform, c.current.Options = &dataflow.Driver{}, options.Resolve(options.Flex, base)
 		plan := job.BuildPlan(&c.current, options.Resolve(options.Flex, merge(base, c.change)))

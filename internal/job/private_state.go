@@ -1,12 +1,15 @@
 package job
 
-import "terraform.local/terraform-provider-beam/internal/options"
+import (
+	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
+)
 
 // PrivateState is what state holds of a job beyond its attributes. Its JSON is part of the state
 // format. Terraform discards it when it replaces a tainted resource, so each zero value is the safe one.
 type PrivateState struct {
 	// Imported holds the job's observed options from an import or a move until the first apply.
-	Imported *options.ObservedOptions `json:"adopted,omitempty"`
+	Imported *observe.ObservedOptions `json:"adopted,omitempty"`
 	// Moved is true until a job from another provider's state has been read.
 	Moved bool `json:"moved,omitempty"`
 	// NoSecrets is true if the job has no write-only values, so the service's messages may be quoted.

@@ -1,6 +1,9 @@
 package job
 
-import "terraform.local/terraform-provider-beam/internal/options"
+import (
+	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
+)
 
 // Ref identifies a job to its backend.
 type Ref struct {
@@ -36,7 +39,7 @@ type Status struct {
 type Details struct {
 	// Labels is nil if the backend did not report labels.
 	Labels          map[string]string
-	Observed        options.ObservedOptions
+	Observed        observe.ObservedOptions
 	StreamingEngine bool
 	// Config holds the options that the job's launch requested, without defaults.
 	Config options.Config

@@ -60,8 +60,8 @@ func (r *Resolved) getEffective(name string) (Value, attributePath) {
 		return r.values[name], r.getOrigin(name)
 	}
 	for _, flag := range r.listCommandFlags() {
-		if alias, ok := findOptionAlias(r.Kind, r.SDK(), flag.name); ok && alias.option.Name == name {
-			value, _ := r.tryParseValue(alias.option, alias.decode(flag.name, flag.argument), flag.getOrigin())
+		if alias, ok := FindAlias(r.Kind, r.SDK(), flag.name); ok && alias.Option.Name == name {
+			value, _ := r.tryParseValue(alias.Option, alias.Decode(flag.name, flag.argument), flag.getOrigin())
 			return value, flag.getOrigin()
 		}
 	}

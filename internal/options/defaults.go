@@ -29,7 +29,7 @@ var useDefaultOptionsSetting = &Option{
 var defaultableOptions = filterTable(func(option *Option) bool {
 	isSection := slices.Contains(slices.Concat(locationOptions, workerOptions, accessOptions, serviceOptionsGroup.Members), option)
 	isListed := slices.Contains([]string{numWorkers, maxWorkers, autoscalingAlgorithm, enablePrime, "launcher_machine_type"}, option.Name)
-	return isListed || isSection && option.Name != zone && option.Label == ""
+	return isListed || isSection && option.Name != Zone && option.Label == ""
 })
 
 // BuildDefaultOptionsAttribute returns the provider's attribute as a group with the defaultable options as its members.
@@ -37,7 +37,7 @@ func BuildDefaultOptionsAttribute() *Option {
 	attribute, serviceGroup := &Option{Name: DefaultOptions, Type: Group}, *serviceOptionsGroup
 	serviceGroup.Members = nil
 	for _, option := range defaultableOptions {
-		if option.isNested() {
+		if option.IsNested() {
 			serviceGroup.Members = append(serviceGroup.Members, option)
 		} else {
 			attribute.Members = append(attribute.Members, option)
@@ -61,7 +61,7 @@ func ParseDefaults(attribute any) (Defaults, []diagnostic.Diagnostic) {
 		if attribute == (Unknown{}) {
 			raw = attribute
 		}
-		if value := resolved.parseValue(option, raw, origin); value.isSet() {
+		if value := resolved.parseValue(option, raw, origin); value.IsSet() {
 			defaults[option.Name], resolved.values[option.Name], resolved.origins[option.Name] = raw, value, []attributePath{origin}
 		}
 	}
@@ -103,7 +103,7 @@ func (r *Resolved) WithOnlyDefaults(names ...string) *Resolved {
 }
 
 // placementOptions exclude each other, so the resource's choice of one overrides a default for any.
-var placementOptions = []string{zone, workerZone, workerRegion}
+var placementOptions = []string{Zone, WorkerZone, WorkerRegion}
 
 // setsOption reports whether the resource sets the option in any form, also to an empty value.
 func (r *Resolved) setsOption(name string) bool {
@@ -136,7 +136,7 @@ func (r *Resolved) mergeDefaults() {
 		if entries, isMap := raw.(map[string]any); isMap && option.Type == Map {
 			raw = omitEntries(option, entries, r.Entries(name))
 		}
-		if value, _ := r.tryParseValue(option, raw, getDefaultPath(name)); value.isSet() { // ParseDefaults has reported its errors
+		if value, _ := r.tryParseValue(option, raw, getDefaultPath(name)); value.IsSet() { // ParseDefaults has reported its errors
 			r.mergedDefaults[name] = raw
 			r.mergeValue(option, value, getDefaultPath(name))
 		}
@@ -165,14 +165,14 @@ func (r *Resolved) FormatEffectiveOptions() any {
 	effective := map[string]any{}
 	for _, option := range defaultableOptions {
 		value := r.values[option.Name]
-		if option.Name == workerZone {
+		if option.Name == WorkerZone {
 			value = r.Zone()
 		}
 		switch {
 		case value.Unknown:
 			return Unknown{}
-		case value.isSet():
-			effective[option.Name] = formatValue(value.toJSONValue(option.Type))
+		case value.IsSet():
+			effective[option.Name] = FormatValue(value.ToJSONValue(option.Type))
 		}
 	}
 	return effective

@@ -42,8 +42,8 @@ func (r *Resolved) SelectDefaults(provided Defaults, template *Template, previou
 func (r *Resolved) excludesDefault(option *Option, provided Defaults) bool {
 	switch option.Name {
 	case network:
-		return r.Has(subnetwork) && !r.hasSameValue(subnetwork, provided[subnetwork])
-	case subnetwork:
+		return r.Has(Subnetwork) && !r.hasSameValue(Subnetwork, provided[Subnetwork])
+	case Subnetwork:
 		return r.Has(network) && provided[network] != nil && !r.hasSameValue(network, provided[network])
 	}
 	return r.Kind == Classic && option.ViaPipelineOptions(Classic) && option.Bundles == nil
@@ -53,7 +53,7 @@ func (r *Resolved) excludesDefault(option *Option, provided Defaults) bool {
 func (r *Resolved) hasSameValue(name string, raw any) bool {
 	other := r.resolve(Config{Project: r.config[Project], Region: r.config[Region], Runner: r.config[Runner], name: raw}, nil)
 	option := Lookup(r.Kind, name)
-	return r.IsUnknown(name) || other.IsUnknown(name) || r.canonicalize(option, r.values[name]).equal(r.canonicalize(option, other.values[name]))
+	return r.IsUnknown(name) || other.IsUnknown(name) || r.AreEquivalent(option, r.values[name], other.values[name])
 }
 
 // findConflicts returns the findings about options that the SDK, the job's type or another option excludes. It omits the
@@ -61,7 +61,7 @@ func (r *Resolved) hasSameValue(name string, raw any) bool {
 func (r *Resolved) findConflicts() []diagnostic.Diagnostic {
 	v := newValidator(r, nil)
 	v.checkSDKSupport()
-	v.checkExclusive(workerZone, "each sets the workers' location", workerRegion)
+	v.checkExclusive(WorkerZone, "each sets the workers' location", WorkerRegion)
 	v.checkWorkerCounts()
 	v.checkFlexRSAndPrime()
 	v.checkAccelerator()
@@ -72,8 +72,8 @@ func (r *Resolved) findConflicts() []diagnostic.Diagnostic {
 // DefaultsDependOnTemplate reports whether the template's SDK or job type can exclude one of provided.
 func (r *Resolved) DefaultsDependOnTemplate(provided Defaults) bool {
 	return r.ChecksTemplate() && !r.DisablesDefaults() && slices.ContainsFunc(defaultableOptions, func(option *Option) bool {
-		isConditional := option.constraints.needs != 0 || len(option.listSDKs()) < len(SDKs) || option.Name == useRunnerV2
-		return isConditional && provided[option.Name] != nil && option.On(r.Kind)
+		IsConditional := option.constraints.needs != 0 || len(option.listSDKs()) < len(SDKs) || option.Name == UseRunnerV2
+		return IsConditional && provided[option.Name] != nil && option.On(r.Kind)
 	})
 }
 
@@ -89,7 +89,7 @@ func (r *Resolved) RetainDefaults(provided Defaults, previous *Resolved) *Resolv
 	}
 	for name, raw := range provided {
 		option := Lookup(r.Kind, name)
-		wasSet := previous.setsOption(name) || name == workerZone && previous.setsOption(zone)
+		wasSet := previous.setsOption(name) || name == WorkerZone && previous.setsOption(Zone)
 		isStillSet := option != nil && option.Type != Map && r.setsOption(name)
 		if option == nil || !wasSet || isStillSet || r.mayRetainOption(previous, name) {
 			continue
@@ -120,10 +120,10 @@ func (r *Resolved) ExtractDefaults(isIncluded func(name string) bool) Defaults {
 	defaults := Defaults{}
 	for _, option := range defaultableOptions {
 		value := r.values[option.Name]
-		if option.Name == workerZone {
+		if option.Name == WorkerZone {
 			value = r.Zone()
 		}
-		if !value.isSet() || !isIncluded(option.Name) {
+		if !value.IsSet() || !isIncluded(option.Name) {
 			continue
 		}
 		if raw, ok := option.toConfigValue(value); ok {

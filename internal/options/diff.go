@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"terraform.local/terraform-provider-beam/internal/options/beamyaml"
 )
 
 // Change is one option whose value differs between two configurations.
@@ -26,21 +28,26 @@ func (r *Resolved) canonicalize(option *Option, value Value) Value {
 	return value
 }
 
-// getCanonicalValues returns the canonical value of each option that is set and differs from an implied default.
-func (r *Resolved) getCanonicalValues() map[string]Value {
+// AreEquivalent reports whether two known values of an option have the same canonical form.
+func (r *Resolved) AreEquivalent(option *Option, first, second Value) bool {
+	return r.canonicalize(option, first).Equal(r.canonicalize(option, second))
+}
+
+// GetCanonicalValues returns the canonical value of each option that is set and differs from an implied default.
+func (r *Resolved) GetCanonicalValues() map[string]Value {
 	values := make(map[string]Value, len(r.values))
 	for name, value := range r.values {
 		option := Lookup(r.Kind, name)
 		alwaysOn := option.AlwaysOn && r.Kind == Program && r.SDK() != Java
-		isServiceDefault := value.Text == speedOptimized || name == workerRegion && value.Text != "" && value.Text == r.Text(Region)
-		hasNoSwitch := option.isNested() && option.Flag(r.SDK()).Switches != nil && !value.Unknown && option.Flag(r.SDK()).Switches[value.Text] == ""
-		if value.isSet() && option.Presence != WriteOnly && !alwaysOn && !isServiceDefault && !hasNoSwitch {
+		isServiceDefault := value.Text == speedOptimized || name == WorkerRegion && value.Text != "" && value.Text == r.Text(Region)
+		hasNoSwitch := option.IsNested() && option.Flag(r.SDK()).Switches != nil && !value.Unknown && option.Flag(r.SDK()).Switches[value.Text] == ""
+		if value.IsSet() && option.Presence != WriteOnly && !alwaysOn && !isServiceDefault && !hasNoSwitch {
 			values[name] = r.canonicalize(option, value)
 		}
 	}
-	if value, ok := values[zone]; ok {
-		delete(values, zone)
-		values[workerZone] = value
+	if value, ok := values[Zone]; ok {
+		delete(values, Zone)
+		values[WorkerZone] = value
 	}
 	return values
 }
@@ -56,23 +63,23 @@ func (r *Resolved) mayRetainOption(before *Resolved, name string) bool {
 }
 
 // synonymOf maps an option to another option with the same meaning.
-var synonymOf = map[string]string{workerZone: zone}
+var synonymOf = map[string]string{WorkerZone: Zone}
 
 // Diff lists the options that differ, in the table's order.
 func Diff(before, after *Resolved) []Change {
-	old, desired := before.getCanonicalValues(), after.getCanonicalValues()
+	old, desired := before.GetCanonicalValues(), after.GetCanonicalValues()
 	var changes []Change
 	for _, option := range sortOptions(after.Kind, slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(desired))) {
 		was := old[option.Name]
 		now, hasValue := desired[option.Name]
-		if was.equal(now) || !hasValue && after.mayRetainOption(before, option.Name) {
+		if was.Equal(now) || !hasValue && after.mayRetainOption(before, option.Name) {
 			continue
 		}
 		attributes := slices.Concat(before.listAttributes(option.Name), after.listAttributes(option.Name))
 		if other := synonymOf[option.Name]; other != "" {
 			attributes = slices.Concat(attributes, before.listAttributes(other), after.listAttributes(other))
 		}
-		changes = append(changes, Change{option, sortedSet(attributes), before.mayBeOwnParameter(option.Name) || after.mayBeOwnParameter(option.Name)})
+		changes = append(changes, Change{option, SortedSet(attributes), before.mayBeOwnParameter(option.Name) || after.mayBeOwnParameter(option.Name)})
 	}
 	return changes
 }
@@ -84,7 +91,7 @@ func (r *Resolved) FormatOptionNames(names []string) string {
 	for i, name := range names {
 		switch {
 		case name == Parameters && r.isYAML():
-			names[i] = yamlPipeline + " or its parameters"
+			names[i] = beamyaml.Pipeline + " or its parameters"
 		case r.Has(synonymOf[name]):
 			names[i] = r.getOrigin(synonymOf[name]).String()
 		case !Lookup(r.Kind, name).Type.isCollection():

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 	"terraform.local/terraform-provider-beam/test/optionstest"
 )
 
@@ -182,7 +183,7 @@ func TestValidate_SuggestsNearestKnownName(t *testing.T) {
 }
 
 func TestObserveJob_ReadsNestedAttributes(t *testing.T) {
-	observed := options.ObserveJob(decodeJSON(t, `{"labels": {"goog-dataflow-provided-template-type": "flex"}, "environment": {
+	observed := observe.ReadJob(decodeJSON(t, `{"labels": {"goog-dataflow-provided-template-type": "flex"}, "environment": {
 		"userAgent": {"name": "Apache Beam SDK for Java"}, "experiments": ["enable_secure_boot"],
 		"sdkPipelineOptions": {"display_data": [{"key": "useStorageWriteApi"}, {"key": "jdkAddOpenModules"}], "options": {
 			"useStorageWriteApi": true, "numStorageWriteApiStreams": 0, "jdkAddOpenModules": ["java.base/java.lang=ALL-UNNAMED"],

@@ -1,6 +1,7 @@
 package options_test
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -66,3 +67,11 @@ func assertDiagnostic(t *testing.T, c diagnosticCase, actual []diagnostic.Diagno
 }
 
 const onDataflow = `"runner": "dataflow", `
+
+func decodeJSON(t *testing.T, text string) (fields map[string]any) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &fields); err != nil {
+		t.Fatal(err)
+	}
+	return fields
+}

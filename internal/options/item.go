@@ -58,9 +58,9 @@ func (o *Option) decodeItem(item string) (raw any, ok bool) {
 	text = strings.TrimPrefix(text, o.Item.Prefix)
 	switch o.Type {
 	case Set, List:
-		return toJSONList(strings.Split(text, itemSeparator)), true
+		return ToJSONList(strings.Split(text, itemSeparator)), true
 	case Map:
-		return decodePairs(strings.FieldsFunc(text, func(r rune) bool { return string(r) == itemSeparator }), ":"), true
+		return DecodePairs(strings.FieldsFunc(text, func(r rune) bool { return string(r) == itemSeparator }), ":"), true
 	default:
 		return text, true
 	}
@@ -78,7 +78,7 @@ func (o *Option) listItemNames() []string {
 	for i, item := range items {
 		items[i] = getItemName(item)
 	}
-	return slices.DeleteFunc(sortedSet(items), func(name string) bool { return name == "" })
+	return slices.DeleteFunc(SortedSet(items), func(name string) bool { return name == "" })
 }
 
 func getItemName(item string) string {
@@ -106,7 +106,8 @@ func findItemOption(item string) (*Option, any) {
 	return nil, nil
 }
 
-func toJSONList(items []string) []any {
+// ToJSONList converts items to the representation of a Config.
+func ToJSONList(items []string) []any {
 	list := make([]any, len(items))
 	for i, item := range items {
 		list[i] = item
@@ -114,7 +115,8 @@ func toJSONList(items []string) []any {
 	return list
 }
 
-func decodePairs(pairs []string, separator string) map[string]any {
+// DecodePairs splits each pair into a key and a value at its first separator.
+func DecodePairs(pairs []string, separator string) map[string]any {
 	entries := map[string]any{}
 	for _, pair := range pairs {
 		key, value, _ := strings.Cut(pair, separator)

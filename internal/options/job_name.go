@@ -26,10 +26,10 @@ func (r *Resolved) ValidateName() []diagnostic.Diagnostic {
 		return nil
 	}
 	if r.Kind == Classic && len(name) <= maxNameLength {
-		return []diagnostic.Diagnostic{r.getOrigin(Name).newError("Unusual value for name", "name = %s has characters other than lower-case "+
+		return []diagnostic.Diagnostic{r.NewError(Name, "Unusual value for name", "name = %s has characters other than lower-case "+
 			"letters, digits and hyphens. Classic templates accept such names, but Dataflow does not document it, and Flex templates reject them.", quote(name)).AsWarning()}
 	}
-	return []diagnostic.Diagnostic{r.getOrigin(Name).newError("Invalid value for name", "name must be at most 1024 lower-case letters, digits and hyphens, "+
+	return []diagnostic.Diagnostic{r.NewError(Name, "Invalid value for name", "name must be at most 1024 lower-case letters, digits and hyphens, "+
 		"starting with a letter and not ending with a hyphen, such as `orders-v2`, but is %s.", quote(name))}
 }
 
@@ -55,7 +55,7 @@ func (r *Resolved) DefaultName() string {
 	for name, value := range r.WithDefaults(nil).getHashedValues() {
 		hashed[name] = hashedValue(value)
 	}
-	sum := sha256.Sum256([]byte(formatValue(hashed)))
+	sum := sha256.Sum256([]byte(FormatValue(hashed)))
 
 	stem := strings.TrimLeft(nonAlphanumeric.ReplaceAllString(strings.ToLower(r.getSourceName()), "-"), "-0123456789")
 	stem = strings.TrimRight(stem[:min(len(stem), 40)], "-")
@@ -68,13 +68,13 @@ func (r *Resolved) DefaultName() string {
 // getHashedValues returns the options that determine the generated name. A nested option counts as its raw form, so
 // that moving it between a raw list and its attribute, or adding a row to the table, does not change the name.
 func (r *Resolved) getHashedValues() map[string]Value {
-	values := r.getCanonicalValues()
+	values := r.GetCanonicalValues()
 	maps.DeleteFunc(values, func(name string, value Value) bool {
 		isZeroCacheSize := (name == maxCacheMemory || name == workerCache) && value.Text == "0"
 		return name == Name || name != CreateFromSnapshot && Lookup(r.Kind, name).Change == StateOnly || isZeroCacheSize
 	})
 	for name, forms := range r.rawForms {
-		isHashedAsWritten := func(form rawForm) bool { return form.alias.option.isNested() || form.attribute != Parameters }
+		isHashedAsWritten := func(form rawForm) bool { return form.alias.Option.IsNested() || form.attribute != Parameters }
 		if r.isOnlyRaw(name, isHashedAsWritten) {
 			delete(values, name)
 		}
@@ -93,10 +93,10 @@ func (r *Resolved) getHashedValues() map[string]Value {
 	for _, name := range sortedKeys(values) {
 		option, value := Lookup(r.Kind, name), values[name]
 		switch {
-		case !option.isNested() || option.isSetting:
+		case !option.IsNested() || option.isSetting:
 			continue
 		case option.Bundles != nil:
-			r.addItems(values, experiments, option.Bundles[value.Text]...)
+			r.addItems(values, Experiments, option.Bundles[value.Text]...)
 		case option.Item != nil:
 			r.addItems(values, option.Item.List, option.Item.format(value))
 		default:

@@ -13,19 +13,19 @@ type LaunchHash string
 // ComputeLaunchHash returns the hash of a launch with these options, or "" if one of them is unknown.
 func (r *Resolved) ComputeLaunchHash() LaunchHash {
 	base, scaling := map[string]any{}, map[string]any{}
-	for name, value := range r.getCanonicalValues() {
+	for name, value := range r.GetCanonicalValues() {
 		option := Lookup(r.Kind, name)
 		switch {
 		case option.Change == StateOnly || name == Project || name == Region:
 		case value.Unknown:
 			return ""
 		case option.Change == InFlight:
-			scaling[name] = value.toJSONValue(option.Type)
+			scaling[name] = value.ToJSONValue(option.Type)
 		default:
-			base[name] = value.toJSONValue(option.Type)
+			base[name] = value.ToJSONValue(option.Type)
 		}
 	}
-	baseSum, scalingSum := sha256.Sum256([]byte(formatValue(base))), sha256.Sum256([]byte(formatValue(scaling)))
+	baseSum, scalingSum := sha256.Sum256([]byte(FormatValue(base))), sha256.Sum256([]byte(FormatValue(scaling)))
 	return LaunchHash(hex.EncodeToString(baseSum[:12]) + "-" + hex.EncodeToString(scalingSum[:4]))
 }
 

@@ -169,7 +169,13 @@ func (o *Option) appliesTo(kind Kind) bool { return cmp.Or(o.Only, DataflowKinds
 // ShortName returns the attribute's name within its group.
 func (o *Option) ShortName() string { return o.Name[strings.LastIndex(o.Name, ".")+1:] }
 
-func (o *Option) isNested() bool { return strings.Contains(o.Name, ".") }
+// IsNested reports whether the option is a member of a group.
+func (o *Option) IsNested() bool { return strings.Contains(o.Name, ".") }
+
+// IsReadByDataflow reports whether the Dataflow runner reads the option.
+func (o *Option) IsReadByDataflow() bool {
+	return o.Runners == nil || slices.Contains(o.Runners, DataflowRunner)
+}
 
 func (o *Option) isDataflowOnly() bool { return slices.Equal(o.Runners, dataflowOnly) }
 
@@ -194,11 +200,12 @@ func (o *Option) Flag(sdk SDK) Flag {
 	return Flag{}
 }
 
-func (o *Option) hasField(kind Kind) bool { return o.FieldOn&kind != 0 }
+// HasField reports whether a template launch of kind has an API field for the option.
+func (o *Option) HasField(kind Kind) bool { return o.FieldOn&kind != 0 }
 
 // isSentAsItem reports whether a launch of kind carries the option in the experiments or the service options.
 func (o *Option) isSentAsItem(kind Kind) bool {
-	return o.Item != nil && o.Item.List != "" && !o.hasField(kind) && (kind.IsTemplate() || !o.hasFlags())
+	return o.Item != nil && o.Item.List != "" && !o.HasField(kind) && (kind.IsTemplate() || !o.hasFlags())
 }
 
 func (o *Option) hasFlags() bool { return o.Java.exists() || o.Python.exists() || o.Go.exists() }
@@ -215,7 +222,7 @@ func (o *Option) SetAfterLaunch(kind Kind) bool {
 // ViaPipelineOptions reports whether a template of this kind gets the option as an additional
 // pipeline option, which has to be spelled for its SDK.
 func (o *Option) ViaPipelineOptions(kind Kind) bool {
-	return kind.IsTemplate() && o.On(kind) && o.hasFlags() && !o.hasField(kind) && !o.isSentAsItem(kind) && !isRequestPart(o.Name)
+	return kind.IsTemplate() && o.On(kind) && o.hasFlags() && !o.HasField(kind) && !o.isSentAsItem(kind) && !isRequestPart(o.Name)
 }
 
 // isRequestPart is true for the options that a template launch carries outside its environment.

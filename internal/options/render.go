@@ -37,7 +37,7 @@ func (r *Resolved) getLaunchValues(launch Launch) launchValues {
 		delete(values.options, TransformNameMapping)
 	}
 	if r.Kind == Flex && r.Has(networkTags) && !r.Has(launcherNetworkTags) {
-		r.addItems(values.options, experiments, Lookup(Flex, launcherNetworkTags).Item.format(r.values[networkTags]))
+		r.addItems(values.options, Experiments, Lookup(Flex, launcherNetworkTags).Item.format(r.values[networkTags]))
 	}
 	for name, value := range r.values {
 		option := Lookup(r.Kind, name)
@@ -49,7 +49,7 @@ func (r *Resolved) getLaunchValues(launch Launch) launchValues {
 			continue
 		}
 		if option.Bundles != nil && (r.Kind == Classic || !option.hasFlags()) {
-			r.addItems(values.options, experiments, option.Bundles[value.Text]...)
+			r.addItems(values.options, Experiments, option.Bundles[value.Text]...)
 		}
 		if option.isSentAsItem(r.Kind) {
 			delete(values.options, name)
@@ -62,16 +62,16 @@ func (r *Resolved) getLaunchValues(launch Launch) launchValues {
 			r.moveToParameters(values, option)
 		}
 	}
-	maps.DeleteFunc(values.options, func(_ string, value Value) bool { return !value.isSet() })
+	maps.DeleteFunc(values.options, func(_ string, value Value) bool { return !value.IsSet() })
 	return values
 }
 
 // addItems adds the non-empty items to list. Templates take service options as experiments.
 func (r *Resolved) addItems(values map[string]Value, list string, items ...string) {
-	if r.Kind.IsTemplate() && list == serviceOptions {
-		list = experiments
+	if r.Kind.IsTemplate() && list == ServiceOptions {
+		list = Experiments
 	}
-	values[list] = Value{Items: slices.DeleteFunc(sortedSet(slices.Concat(values[list].Items, items)), func(item string) bool { return item == "" })}
+	values[list] = Value{Items: slices.DeleteFunc(SortedSet(slices.Concat(values[list].Items, items)), func(item string) bool { return item == "" })}
 }
 
 // addRawItems adds the option's verbatim experiments and service options. It returns true if they replace the option.
@@ -94,7 +94,7 @@ func (r *Resolved) moveToParameters(values launchValues, option *Option) (isMove
 		switch {
 		case form.attribute != Parameters || !isSent || option.Name == Labels && r.OnDataflow():
 			continue
-		case form.isVerbatim && (!option.Type.isCollection() || form.value.equal(value)):
+		case form.isVerbatim && (!option.Type.isCollection() || form.value.Equal(value)):
 			values.parameters[form.key] = form.text
 		case form.isDeclared:
 			values.parameters[form.key] = form.alias.formatArgument(value)
@@ -102,7 +102,7 @@ func (r *Resolved) moveToParameters(values launchValues, option *Option) (isMove
 			continue
 		}
 		// A parameter under another SDK's name does not set Beam's option.
-		isMoved = isMoved || form.alias.sdk != "" && (r.SDK() == "" || form.alias.sdk == r.SDK())
+		isMoved = isMoved || form.alias.SDK != "" && (r.SDK() == "" || form.alias.SDK == r.SDK())
 	}
 	if isMoved {
 		delete(values.options, option.Name)
@@ -112,8 +112,8 @@ func (r *Resolved) moveToParameters(values launchValues, option *Option) (isMove
 
 // getFlagSDK returns the SDK in whose syntax the option is sent, or "" if that is not known.
 func (r *Resolved) getFlagSDK(name string) SDK {
-	if forms := r.rawForms[name]; r.SDK() == "" && len(forms) > 0 && forms[0].alias.option.isNested() {
-		return forms[0].alias.sdk
+	if forms := r.rawForms[name]; r.SDK() == "" && len(forms) > 0 && forms[0].alias.Option.IsNested() {
+		return forms[0].alias.SDK
 	}
 	return cmp.Or(r.SDK(), r.inferredSDK)
 }
@@ -134,7 +134,7 @@ func (o *Option) formatFlags(sdk SDK, value Value) []string {
 		for key, entry := range value.Entries {
 			entries[key] = toFlagValue(entry)
 		}
-		return []string{flag.Name + "=" + formatValue(entries)}
+		return []string{flag.Name + "=" + FormatValue(entries)}
 	case o.Type == Map:
 		for _, key := range sortedKeys(value.Entries) {
 			items = append(items, key+flag.PairSeparator+value.Entries[key])

@@ -19,7 +19,7 @@ func (r *Resolved) BuildScalingUpdate(names []string) (params map[string]any, ma
 		}
 		paths = append(paths, "runtime_updatable_params."+option.Live.Mask)
 		if r.Has(option.Name) || !option.Live.ResetByMask {
-			params[option.Live.Field] = Value{Text: r.getScalingValue(option)}.toJSONValue(option.Type)
+			params[option.Live.Field] = Value{Text: r.getScalingValue(option)}.ToJSONValue(option.Type)
 		}
 	}
 	if slices.Contains(names, AutoscalingSchedules) {
@@ -39,7 +39,7 @@ func (r *Resolved) getScalingValue(option *Option) string {
 func ParseScalingValues(params map[string]any) map[string]string {
 	values := map[string]string{}
 	for _, option := range InFlightOptions {
-		if value, err := option.Rule.Normalize(formatValue(params[option.Live.Field])); err == nil && value != "" {
+		if value, err := option.Rule.Normalize(FormatValue(params[option.Live.Field])); err == nil && value != "" {
 			values[option.Name] = value
 		}
 	}

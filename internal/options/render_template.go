@@ -45,8 +45,8 @@ func (r *Resolved) BuildTemplateEnvironment(launch Launch) (map[string]any, erro
 	values[additionalPipelineOptions] = Value{Items: extra}
 	environment := map[string]any{}
 	for name, value := range values {
-		if option := Lookup(r.Kind, name); option.hasField(r.Kind) && value.isSet() {
-			environment[option.Field] = value.toJSONValue(option.Type)
+		if option := Lookup(r.Kind, name); option.HasField(r.Kind) && value.IsSet() {
+			environment[option.Field] = value.ToJSONValue(option.Type)
 		}
 	}
 	return environment, nil

@@ -82,7 +82,7 @@ func (r *Resolved) parseAttributes(prefix string, attributes map[string]any) {
 			continue
 		}
 		switch value := r.parseValueKeepingFalse(option, raw, origin); {
-		case !value.isSet():
+		case !value.IsSet():
 		case option.Label != "":
 			r.mergeValue(Lookup(r.Kind, Labels), toLabel(option.Label, value), origin)
 		default:
@@ -96,7 +96,7 @@ func (r *Resolved) removeImpliedOptions() {
 	if r.isKnown(maxPauseDuration) {
 		delete(r.values, pauseOnFailure)
 	}
-	if r.values[launcherNetworkTags].equal(r.values[networkTags]) {
+	if r.values[launcherNetworkTags].Equal(r.values[networkTags]) {
 		delete(r.values, launcherNetworkTags)
 	}
 }
@@ -118,7 +118,7 @@ func (c Config) findRunner() any {
 	}
 	items, _ := c[additionalPipelineOptions].([]any)
 	for _, item := range items {
-		if runner, ok := strings.CutPrefix(strings.TrimLeft(formatValue(item), " \t-"), Runner+"="); ok && runner != "" {
+		if runner, ok := strings.CutPrefix(strings.TrimLeft(FormatValue(item), " \t-"), Runner+"="); ok && runner != "" {
 			return runner
 		}
 	}
@@ -127,8 +127,8 @@ func (c Config) findRunner() any {
 
 // completeSubnetwork expands a short name with the workers' region, since the service accepts only paths.
 func (r *Resolved) completeSubnetwork() {
-	if name, region := r.Text(subnetwork), r.getWorkerRegion(); name != "" && region != "" && !strings.Contains(name, "/") {
-		r.values[subnetwork] = Value{Text: "regions/" + region + "/subnetworks/" + name}
+	if name, region := r.Text(Subnetwork), r.getWorkerRegion(); name != "" && region != "" && !strings.Contains(name, "/") {
+		r.values[Subnetwork] = Value{Text: "regions/" + region + "/subnetworks/" + name}
 	}
 }
 
@@ -136,6 +136,7 @@ func (r *Resolved) addDiagnostic(finding diagnostic.Diagnostic) {
 	r.Diagnostics = append(r.Diagnostics, finding)
 }
 
-func sortedSet(items []string) []string {
+// SortedSet returns the distinct items in order.
+func SortedSet(items []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(items)))
 }

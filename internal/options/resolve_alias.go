@@ -8,44 +8,44 @@ import (
 	"strings"
 )
 
-// optionAlias is a flag name or API field name that sets an option.
-type optionAlias struct {
-	option *Option
-	// sdk is empty for the name of an API field.
-	sdk SDK
+// Alias is a flag name or API field name that sets an option.
+type Alias struct {
+	Option *Option
+	// SDK is empty for the name of an API field.
+	SDK SDK
 }
 
-var optionAliases = func() map[string][]optionAlias {
-	index := map[string][]optionAlias{}
+var optionAliases = func() map[string][]Alias {
+	index := map[string][]Alias{}
 	for _, option := range All {
 		for _, sdk := range SDKs {
 			for _, name := range option.Flag(sdk).ListNames() {
-				index[name] = append(index[name], optionAlias{option, sdk})
+				index[name] = append(index[name], Alias{option, sdk})
 			}
 		}
 		// hashicorp/google accepts these API field names in a Flex job's parameters.
 		if slices.Contains([]string{"launcherMachineType", "ipConfiguration", "serviceAccountEmail", "kmsKeyName"}, option.Field) {
-			index[option.Field] = append(index[option.Field], optionAlias{option: option})
+			index[option.Field] = append(index[option.Field], Alias{Option: option})
 		}
 	}
 	return index
 }()
 
-// findOptionAlias returns the option that name sets, preferring one that kind has. A program has only the names of its
+// FindAlias returns the option that name sets, preferring one that kind has. A program has only the names of its
 // own SDK. A template also accepts another SDK's name for a top-level option.
-func findOptionAlias(kind Kind, sdk SDK, name string) (optionAlias, bool) {
-	best, bestRank := optionAlias{}, 0
+func FindAlias(kind Kind, sdk SDK, name string) (Alias, bool) {
+	best, bestRank := Alias{}, 0
 	for _, alias := range optionAliases[name] {
 		rank := 0
-		switch isTopLevel := !alias.option.isNested() && alias.option.Presence != RawOnly; {
-		case sdk != "" && alias.sdk == sdk:
+		switch isTopLevel := !alias.Option.IsNested() && alias.Option.Presence != RawOnly; {
+		case sdk != "" && alias.SDK == sdk:
 			rank = 3
-		case kind.IsTemplate() && (kind == Flex || alias.sdk != "") && (isTopLevel || sdk == ""):
+		case kind.IsTemplate() && (kind == Flex || alias.SDK != "") && (isTopLevel || sdk == ""):
 			rank = 1
 		default:
 			continue
 		}
-		if alias.option.appliesTo(kind) {
+		if alias.Option.appliesTo(kind) {
 			rank++
 		}
 		if rank > bestRank {
@@ -55,11 +55,12 @@ func findOptionAlias(kind Kind, sdk SDK, name string) (optionAlias, bool) {
 	return best, bestRank > 0
 }
 
-func (a optionAlias) flag() Flag { return a.option.Flag(a.sdk) }
+// Flag returns the option's flag in the alias's SDK.
+func (a Alias) Flag() Flag { return a.Option.Flag(a.SDK) }
 
-// decode converts the argument of the flag name to the attribute's value, or to an error that completes "FLAG ...".
-func (a optionAlias) decode(name, argument string) any {
-	flag := a.flag()
+// Decode converts the argument of the flag name to the attribute's value, or to an error that completes "FLAG ...".
+func (a Alias) Decode(name, argument string) any {
+	flag := a.Flag()
 	if flag.isBoolean() {
 		if _, err := boolRule.Normalize(argument); err != nil {
 			return err
@@ -69,17 +70,17 @@ func (a optionAlias) decode(name, argument string) any {
 	case argument == "":
 		return ""
 	case flag.Switches != nil:
-		return decodeSwitch(a.option, flag, name, argument)
-	case a.option.Type == Map:
+		return decodeSwitch(a.Option, flag, name, argument)
+	case a.Option.Type == Map:
 		return a.decodeMap(argument)
-	case a.option.Type == List || a.option.Type == Set:
+	case a.Option.Type == List || a.Option.Type == Set:
 		var items []any
 		if json.Unmarshal([]byte(argument), &items) != nil {
-			items = toJSONList(a.splitList(argument))
+			items = ToJSONList(a.splitList(argument))
 		}
 		return items
 	}
-	if _, err := a.option.Rule.Normalize(argument); err == nil {
+	if _, err := a.Option.Rule.Normalize(argument); err == nil {
 		return argument
 	}
 	for value, flagValue := range flag.Values {
@@ -90,42 +91,42 @@ func (a optionAlias) decode(name, argument string) any {
 	return strings.TrimSuffix(strings.TrimSpace(argument), flag.Unit)
 }
 
-func (a optionAlias) decodeMap(argument string) any {
-	switch flag := a.flag(); {
+func (a Alias) decodeMap(argument string) any {
+	switch flag := a.Flag(); {
 	case flag.PairSeparator == "," && !flag.Repeated:
 		var pairs []string
 		for pair := range slices.Chunk(strings.Split(argument, ","), 2) {
 			pairs = append(pairs, strings.Join(pair, ","))
 		}
-		return decodePairs(pairs, flag.PairSeparator)
+		return DecodePairs(pairs, flag.PairSeparator)
 	case flag.PairSeparator != "" && !flag.Repeated:
-		return decodePairs(strings.Split(argument, ","), flag.PairSeparator)
+		return DecodePairs(strings.Split(argument, ","), flag.PairSeparator)
 	case flag.PairSeparator != "":
-		return decodePairs([]string{argument}, flag.PairSeparator)
+		return DecodePairs([]string{argument}, flag.PairSeparator)
 	}
 	var entries map[string]any
 	if json.Unmarshal([]byte(argument), &entries) == nil {
 		return entries
 	}
-	if a.sdk == Python && strings.Contains(argument, "=") {
-		return decodePairs([]string{argument}, "=")
+	if a.SDK == Python && strings.Contains(argument, "=") {
+		return DecodePairs([]string{argument}, "=")
 	}
 	return errors.New(`must be one JSON object of strings, such as {"team":"data"}`)
 }
 
 // splitList splits at commas. Python keeps the commas that follow an item's second "=".
-func (a optionAlias) splitList(argument string) []string {
+func (a Alias) splitList(argument string) []string {
 	items := strings.Split(argument, ",")
-	if i := slices.IndexFunc(items, func(item string) bool { return strings.Count(item, "=") > 1 }); i >= 0 && a.sdk != Java && a.sdk != Go {
+	if i := slices.IndexFunc(items, func(item string) bool { return strings.Count(item, "=") > 1 }); i >= 0 && a.SDK != Java && a.SDK != Go {
 		return append(items[:i], strings.Join(items[i:], ","))
 	}
 	return items
 }
 
 // formatArgument returns value as the argument of a single flag, as a parameter holds it.
-func (a optionAlias) formatArgument(value Value) string {
-	flags := a.option.formatFlags(a.sdk, value)
-	if a.flag().Switches != nil || flags == nil {
+func (a Alias) formatArgument(value Value) string {
+	flags := a.Option.formatFlags(a.SDK, value)
+	if a.Flag().Switches != nil || flags == nil {
 		return value.Text
 	}
 	for i, flag := range flags {
@@ -141,7 +142,7 @@ func (f Flag) isBoolean() bool {
 
 // decodeSwitch returns the value of the switch name if argument is true, and the opposite value if it is false.
 func decodeSwitch(option *Option, flag Flag, name, argument string) string {
-	isOn, _ := boolRule.Normalize(argument) // decode has validated it
+	isOn, _ := boolRule.Normalize(argument) // Decode has validated it
 	for value, switchName := range flag.Switches {
 		if (switchName == name) == (isOn == textTrue) {
 			return value

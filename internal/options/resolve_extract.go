@@ -16,7 +16,7 @@ type rawForm struct {
 	attribute string
 	// key is the parameter's name. text is the parameter's value, or the item.
 	key, text string
-	alias     optionAlias
+	alias     Alias
 	value     Value
 	// isVerbatim is true if the launch sends text instead of the option's own form.
 	isVerbatim bool
@@ -49,7 +49,7 @@ func (r *Resolved) extractOptionsFromPipelineOptions() {
 		if !hasArgument {
 			argument = textTrue
 		}
-		if alias, ok := findOptionAlias(r.Kind, r.SDK(), key); ok && r.extractFlag(alias, key, argument, origin) {
+		if alias, ok := FindAlias(r.Kind, r.SDK(), key); ok && r.extractFlag(alias, key, argument, origin) {
 			return true
 		}
 		duplicate, isParameter := r.Entries(Parameters)[key]
@@ -61,27 +61,27 @@ func (r *Resolved) extractOptionsFromPipelineOptions() {
 }
 
 // extractFlag validates an item of additional_pipeline_options, and reports whether it moved to its option.
-func (r *Resolved) extractFlag(alias optionAlias, key, argument string, origin attributePath) bool {
-	option, raw := alias.option, alias.decode(key, argument)
+func (r *Resolved) extractFlag(alias Alias, key, argument string, origin attributePath) bool {
+	option, raw := alias.Option, alias.Decode(key, argument)
 	switch {
 	case r.isReserved(option):
 		r.addDiagnostic(newReservedError(option, origin))
 		return true
 	case option.isDataflowOnly() && !r.OnDataflow() && !r.isCanonicalArgument(alias, key, argument):
 		return false
-	case option.Presence == RawOnly || option.isNested() && !option.On(r.Kind):
+	case option.Presence == RawOnly || option.IsNested() && !option.On(r.Kind):
 		r.parseValue(option, raw, origin)
-		if r.Kind == Program && alias.sdk == Python && alias.flag().Switches != nil && origin.item != key {
+		if r.Kind == Program && alias.SDK == Python && alias.Flag().Switches != nil && origin.item != key {
 			r.addDiagnostic(origin.newError("Invalid value for "+origin.attribute, "%s takes no value in Python. Write %q, or remove it.", origin, key))
 		}
 		return false
 	case !r.canExtract(option):
 		return false
-	case !option.isNested():
+	case !option.IsNested():
 		r.extractOption(alias, raw, origin)
 		return true
 	}
-	if value := r.extractOption(alias, raw, origin); value.isSet() {
+	if value := r.extractOption(alias, raw, origin); value.IsSet() {
 		r.addRawForm(rawForm{attribute: additionalPipelineOptions, text: origin.item, alias: alias, value: value})
 		return true
 	}
@@ -91,16 +91,16 @@ func (r *Resolved) extractFlag(alias optionAlias, key, argument string, origin a
 // extractOptionsFromItems finds the options that are set as an experiment or a service option.
 func (r *Resolved) extractOptionsFromItems() {
 	r.extractBundles()
-	for _, list := range []string{experiments, serviceOptions} {
+	for _, list := range []string{Experiments, ServiceOptions} {
 		r.removeItems(list, func(item string) bool { return r.extractItem(list, item) })
 	}
-	if moved, ok := r.values[serviceOptions]; ok && r.Kind.IsTemplate() {
-		delete(r.values, serviceOptions)
+	if moved, ok := r.values[ServiceOptions]; ok && r.Kind.IsTemplate() {
+		delete(r.values, ServiceOptions)
 		for _, item := range moved.Items {
-			r.itemOrigins[item] = r.getItemOrigin(serviceOptions, item)
+			r.itemOrigins[item] = r.getItemOrigin(ServiceOptions, item)
 		}
-		r.mergeValue(Lookup(r.Kind, experiments), moved, r.getOrigin(serviceOptions))
-		r.origins[experiments] = append(r.origins[experiments], r.origins[serviceOptions]...)
+		r.mergeValue(Lookup(r.Kind, Experiments), moved, r.getOrigin(ServiceOptions))
+		r.origins[Experiments] = append(r.origins[Experiments], r.origins[ServiceOptions]...)
 	}
 }
 
@@ -119,19 +119,19 @@ func (r *Resolved) extractItem(list, item string) bool {
 	case !option.On(r.Kind):
 		r.parseValue(option, raw, origin)
 		return false
-	case isAlias && !r.OnDataflow(), raw == "" && option.isNested():
+	case isAlias && !r.OnDataflow(), raw == "" && option.IsNested():
 		return false // other runners give some of these experiments their own meaning
 	case option.SetAfterLaunch(r.Kind):
 		// The item is sent with the launch, unlike the attribute.
-		if value := r.parseValue(option, raw, origin); r.isKnown(option.Name) && value.isSet() && value.Text != r.Text(option.Name) {
+		if value := r.parseValue(option, raw, origin); r.isKnown(option.Name) && value.IsSet() && value.Text != r.Text(option.Name) {
 			r.reportDuplicate(origin, r.getOrigin(option.Name))
 		}
 		return false
 	case isAlias && option.isUnsetValue(r.values[option.Name]):
 		delete(r.origins, option.Name) // false means unset, so it does not conflict with the alias
 	}
-	alias := optionAlias{option: option}
-	if value := r.extractOption(alias, raw, origin); value.isSet() && (isAlias || option.isNested()) {
+	alias := Alias{Option: option}
+	if value := r.extractOption(alias, raw, origin); value.IsSet() && (isAlias || option.IsNested()) {
 		r.addRawForm(rawForm{attribute: list, text: item, alias: alias, value: value, isVerbatim: isAlias})
 	}
 	return true
@@ -141,19 +141,19 @@ var bundledOptions = filterTable(func(option *Option) bool { return option.Bundl
 
 // extractBundles finds the options whose experiments are all present.
 func (r *Resolved) extractBundles() {
-	items := slices.Concat(r.Items(experiments), r.Items(serviceOptions))
+	items := slices.Concat(r.Items(Experiments), r.Items(ServiceOptions))
 	for _, option := range bundledOptions {
 		for value, bundle := range option.Bundles {
 			if !option.On(r.Kind) || slices.ContainsFunc(bundle, func(item string) bool { return !slices.Contains(items, item) }) {
 				continue
 			}
-			for _, list := range []string{experiments, serviceOptions} {
+			for _, list := range []string{Experiments, ServiceOptions} {
 				r.removeItems(list, func(item string) bool {
 					if !slices.Contains(bundle, item) {
 						return false
 					}
 					r.mergeValue(option, Value{Text: value}, r.getItemOrigin(list, item))
-					r.addRawForm(rawForm{attribute: list, text: item, alias: optionAlias{option: option}, isVerbatim: true})
+					r.addRawForm(rawForm{attribute: list, text: item, alias: Alias{Option: option}, isVerbatim: true})
 					return true
 				})
 			}
@@ -170,26 +170,26 @@ func (r *Resolved) removeItems(list string, shouldRemove func(item string) bool)
 }
 
 // extractOption parses raw, merges it into the option's value and returns it.
-func (r *Resolved) extractOption(alias optionAlias, raw any, origin attributePath) Value {
+func (r *Resolved) extractOption(alias Alias, raw any, origin attributePath) Value {
 	if raw == "" {
 		return Value{}
 	}
-	option := alias.option
-	if option.ViaPipelineOptions(r.Kind) && !option.isNested() && alias.sdk != "" {
-		r.inferredSDK = alias.sdk
+	option := alias.Option
+	if option.ViaPipelineOptions(r.Kind) && !option.IsNested() && alias.SDK != "" {
+		r.inferredSDK = alias.SDK
 	}
 	value := r.parseValueKeepingFalse(option, raw, origin)
 	for _, item := range value.Items {
 		r.itemOrigins[item] = origin
 	}
-	if value.isSet() {
+	if value.IsSet() {
 		r.mergeValue(option, value, origin)
 	}
 	return value
 }
 
 func (r *Resolved) addRawForm(form rawForm) {
-	r.rawForms[form.alias.option.Name] = append(r.rawForms[form.alias.option.Name], form)
+	r.rawForms[form.alias.Option.Name] = append(r.rawForms[form.alias.Option.Name], form)
 }
 
 // isOnlyRaw reports whether every path that sets the option is one of its raw forms that satisfies isIncluded.
@@ -206,14 +206,14 @@ func (r *Resolved) isOnlyRaw(name string, isIncluded func(rawForm) bool) bool {
 func (r *Resolved) mergeValue(option *Option, value Value, origin attributePath) {
 	present, first := r.values[option.Name], r.getOrigin(option.Name)
 	r.origins[option.Name] = append(r.origins[option.Name], origin)
-	if !present.isSet() || len(r.origins[option.Name]) == 1 {
+	if !present.IsSet() || len(r.origins[option.Name]) == 1 {
 		r.values[option.Name] = value
 		return
 	}
 	isConsistent := true
 	switch option.Type {
 	case Set:
-		present.Items = sortedSet(slices.Concat(present.Items, value.Items))
+		present.Items = SortedSet(slices.Concat(present.Items, value.Items))
 	case List:
 		for _, item := range value.Items {
 			if !slices.Contains(present.Items, item) {
@@ -231,7 +231,7 @@ func (r *Resolved) mergeValue(option *Option, value Value, origin attributePath)
 		}
 		present.Entries = merged
 	default:
-		isConsistent = present.Unknown || value.Unknown || r.canonicalize(option, present).equal(r.canonicalize(option, value))
+		isConsistent = present.Unknown || value.Unknown || r.AreEquivalent(option, present, value)
 	}
 	if !isConsistent {
 		r.reportDuplicate(origin, first)
@@ -242,4 +242,26 @@ func (r *Resolved) mergeValue(option *Option, value Value, origin attributePath)
 
 func (r *Resolved) reportDuplicate(origin, first attributePath) {
 	r.addDiagnostic(origin.newError("Duplicate option", "%s and %s set the same option to different values. Remove one of them.", first, origin))
+}
+
+// MoveItemsToGroups replaces each experiment and service option that has a nested attribute by that attribute.
+func (c Config) MoveItemsToGroups(kind Kind) {
+	resolved := Resolve(kind, Config{Runner: DataflowRunner, Experiments: c[Experiments], ServiceOptions: c[ServiceOptions]})
+	for name, forms := range resolved.rawForms {
+		option := Lookup(kind, name)
+		configValue, isExpressible := option.toConfigValue(resolved.values[name])
+		if !option.IsNested() || !isExpressible {
+			continue
+		}
+		if resolved.Has(name) {
+			c.Set(name, configValue)
+		}
+		for _, form := range forms {
+			items, _ := c[form.attribute].([]any)
+			items = slices.DeleteFunc(items, func(item any) bool { return item == form.text })
+			if c[form.attribute] = items; len(items) == 0 {
+				delete(c, form.attribute)
+			}
+		}
+	}
 }

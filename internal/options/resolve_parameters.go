@@ -21,7 +21,7 @@ func (r *Resolved) extractOptionsFromParameters() {
 		return
 	}
 	for _, key := range slices.Concat(sortedKeys(parameters.Entries), parameters.UnknownKeys) {
-		alias, ok := findOptionAlias(r.Kind, r.SDK(), key)
+		alias, ok := FindAlias(r.Kind, r.SDK(), key)
 		if !ok {
 			continue
 		}
@@ -40,8 +40,8 @@ func (r *Resolved) extractOptionsFromParameters() {
 }
 
 // extractParameter moves the parameter key to its option. It returns false for a pipeline's own parameter.
-func (r *Resolved) extractParameter(alias optionAlias, key, argument string, isKnown bool) bool {
-	option, origin, isDeclared := alias.option, attributePath{attribute: Parameters, key: key}, r.template.declares(key)
+func (r *Resolved) extractParameter(alias Alias, key, argument string, isKnown bool) bool {
+	option, origin, isDeclared := alias.Option, attributePath{attribute: Parameters, key: key}, r.template.Declares(key)
 	if r.isReserved(option) && !r.mayBeOwnReservedName(alias, key, argument) {
 		r.addDiagnostic(newReservedError(option, origin))
 		return true
@@ -55,19 +55,19 @@ func (r *Resolved) extractParameter(alias optionAlias, key, argument string, isK
 		return true
 	}
 	if r.isOwnValue(alias, key, argument) {
-		if _, err := r.tryParseValue(option, alias.decode(key, argument), origin); err != nil && option.isNested() && !isDeclared {
+		if _, err := r.tryParseValue(option, alias.Decode(key, argument), origin); err != nil && option.IsNested() && !isDeclared {
 			err.Summary, err.Detail = "Unusual parameter", err.Detail+" It is sent unchanged, in case the pipeline defines this option itself."
 			r.addDiagnostic(err.AsWarning())
 		}
 		return false
 	}
-	if argument == "" && alias.flag().Switches != nil {
+	if argument == "" && alias.Flag().Switches != nil {
 		r.addDiagnostic(origin.newError("Empty switch", `%s is empty, so it is not sent. Set it to "true" to turn it on, or to null to leave it out.`, origin).AsWarning())
 	}
-	if value := r.extractOption(alias, alias.decode(key, argument), origin); value.isSet() {
+	if value := r.extractOption(alias, alias.Decode(key, argument), origin); value.IsSet() {
 		// A program's bare switch takes no argument, and a template takes most options in its environment.
-		isVerbatim := isDeclared || r.Kind.IsTemplate() && option.isNested() ||
-			!r.Kind.IsTemplate() && alias.flag().Switches == nil && (!r.isBeamParameter(option) || alias.formatArgument(value) == argument)
+		isVerbatim := isDeclared || r.Kind.IsTemplate() && option.IsNested() ||
+			!r.Kind.IsTemplate() && alias.Flag().Switches == nil && (!r.isBeamParameter(option) || alias.formatArgument(value) == argument)
 		r.addRawForm(rawForm{attribute: Parameters, key: key, text: argument, alias: alias, value: value, isVerbatim: isVerbatim, isDeclared: isDeclared})
 	}
 	return true
@@ -75,21 +75,21 @@ func (r *Resolved) extractParameter(alias optionAlias, key, argument string, isK
 
 // mayBeOwnReservedName reports whether a parameter with the name of a Reserved option may be the pipeline's own. Go
 // programs cannot redefine a flag.
-func (r *Resolved) mayBeOwnReservedName(alias optionAlias, key, argument string) bool {
+func (r *Resolved) mayBeOwnReservedName(alias Alias, key, argument string) bool {
 	_, err := boolRule.Normalize(argument)
-	return key == dryRun && r.SDK() != Go || r.template.declares(key) || r.Kind.IsTemplate() && alias.option.Type == Bool && err != nil
+	return key == dryRun && r.SDK() != Go || r.template.Declares(key) || r.Kind.IsTemplate() && alias.Option.Type == Bool && err != nil
 }
 
 // mayBeOption reports whether the name key can refer to Beam's option in this launch.
-func (r *Resolved) mayBeOption(alias optionAlias, key string) bool {
-	option, isOwnSDK := alias.option, alias.sdk != "" && alias.sdk == r.SDK()
+func (r *Resolved) mayBeOption(alias Alias, key string) bool {
+	option, isOwnSDK := alias.Option, alias.SDK != "" && alias.SDK == r.SDK()
 	switch {
-	case !r.canExtract(option), option.isNested() && !r.isReadByRunner(option):
+	case !r.canExtract(option), option.IsNested() && !r.isReadByRunner(option):
 		return false
 	case slices.Contains(singularAliases, key):
-		return isOwnSDK && r.template != nil && !r.template.declares(key)
-	case r.template.declares(key):
-		return r.Kind == Flex && (isOwnSDK || option.isNested())
+		return isOwnSDK && r.template != nil && !r.template.Declares(key)
+	case r.template.Declares(key):
+		return r.Kind == Flex && (isOwnSDK || option.IsNested())
 	case r.Kind == Classic && option.ViaPipelineOptions(Classic):
 		// A classic template may ignore an option without an API field. Unless the option is also set elsewhere, the
 		// parameter is left for the template check to report.
@@ -100,28 +100,28 @@ func (r *Resolved) mayBeOption(alias optionAlias, key string) bool {
 
 // isBeamParameter reports whether a parameter with the flag name of option is validated as Beam's option.
 func (r *Resolved) isBeamParameter(option *Option) bool {
-	return option.Name == Runner || r.OnDataflow() && !option.isNested()
+	return option.Name == Runner || r.OnDataflow() && !option.IsNested()
 }
 
 // mayBeOwnParameter reports whether the option is set by a parameter that is valid for Beam's option, but that the
 // pipeline may define itself.
 func (r *Resolved) mayBeOwnParameter(name string) bool {
 	return slices.ContainsFunc(slices.Concat(r.rawForms[name], r.rawForms[synonymOf[name]]), func(form rawForm) bool {
-		return form.attribute == Parameters && (slices.Contains(genericNames, form.key) || !r.isBeamParameter(form.alias.option))
+		return form.attribute == Parameters && (slices.Contains(genericNames, form.key) || !r.isBeamParameter(form.alias.Option))
 	})
 }
 
 // isOwnValue reports whether argument shows the parameter to be the pipeline's own.
-func (r *Resolved) isOwnValue(alias optionAlias, key, argument string) bool {
-	option := alias.option
-	value, err := r.tryParseValue(option, alias.decode(key, argument), attributePath{})
+func (r *Resolved) isOwnValue(alias Alias, key, argument string) bool {
+	option := alias.Option
+	value, err := r.tryParseValue(option, alias.Decode(key, argument), attributePath{})
 	switch {
 	case !r.isBeamParameter(option):
 		return !r.isCanonicalArgument(alias, key, argument)
-	case r.template.declares(key):
+	case r.template.Declares(key):
 		// The service rejects labels in both parameters and the environment, where the launch token is.
-		return !value.isSet() && option.Name != Labels
-	case r.template != nil, option.Type != String, alias.flag().isBoolean():
+		return !value.IsSet() && option.Name != Labels
+	case r.template != nil, option.Type != String, alias.Flag().isBoolean():
 		return false
 	case r.Kind.IsTemplate() && err != nil:
 		return r.ChecksTemplate() // the template check reports it unless the template declares it
@@ -130,10 +130,10 @@ func (r *Resolved) isOwnValue(alias optionAlias, key, argument string) bool {
 }
 
 // isCanonicalArgument reports whether argument is valid for the option, and normalization loses nothing of it.
-func (r *Resolved) isCanonicalArgument(alias optionAlias, key, argument string) bool {
-	value, _ := r.tryParseValue(alias.option, alias.decode(key, argument), attributePath{})
-	isText := alias.option.Type == String && !alias.flag().isBoolean() || alias.option.Type == Set
-	return value.isSet() && (!isText || alias.formatArgument(value) == argument)
+func (r *Resolved) isCanonicalArgument(alias Alias, key, argument string) bool {
+	value, _ := r.tryParseValue(alias.Option, alias.Decode(key, argument), attributePath{})
+	isText := alias.Option.Type == String && !alias.Flag().isBoolean() || alias.Option.Type == Set
+	return value.IsSet() && (!isText || alias.formatArgument(value) == argument)
 }
 
 // addRequiredParameters supplies each required parameter of the template that is configured as an option or in
@@ -162,12 +162,12 @@ func (r *Resolved) addRequiredParameters() {
 }
 
 // findParameterSource returns the configured option whose flag or attribute is named key.
-func (r *Resolved) findParameterSource(key string) (optionAlias, bool) {
-	alias, ok := findOptionAlias(r.Kind, r.SDK(), key)
+func (r *Resolved) findParameterSource(key string) (Alias, bool) {
+	alias, ok := FindAlias(r.Kind, r.SDK(), key)
 	if option := Lookup(r.Kind, key); !ok && option != nil && option.hasFlags() && !option.Type.isCollection() && key != Name {
-		alias, ok = optionAlias{option: option}, true
+		alias, ok = Alias{Option: option}, true
 	}
-	return alias, ok && r.Has(alias.option.Name) && alias.option.Name != Labels && !slices.Contains(singularAliases, key)
+	return alias, ok && r.Has(alias.Option.Name) && alias.Option.Name != Labels && !slices.Contains(singularAliases, key)
 }
 
 // hasParameter reports whether the launch has a parameter named key.

@@ -9,11 +9,18 @@ import (
 )
 
 func (o *Option) isUnsetValue(value Value) bool {
-	if o.Type != Bool || value.Unknown || !value.isSet() {
-		return !value.isSet()
+	if o.Type != Bool || value.Unknown || !value.IsSet() {
+		return !value.IsSet()
 	}
 	isOnByDefault := o.Item.hasEntry(textFalse) && !o.Item.hasEntry(textTrue)
 	return value.Text == textFalse && !o.Tristate || value.Text == textTrue && isOnByDefault
+}
+
+// Parse normalizes raw as the option's value in a template launch. It omits the invalid parts, and reports them.
+func (o *Option) Parse(raw any) (Value, []diagnostic.Diagnostic) {
+	scratch := &Resolved{Kind: Flex}
+	value := scratch.parseValue(o, raw, attributePath{attribute: o.Name})
+	return value, scratch.Diagnostics
 }
 
 // tryParseValue is parseValueKeepingFalse without side effects. err is the first error that it would report.
@@ -54,7 +61,7 @@ func (r *Resolved) parseValueKeepingFalse(option *Option, raw any, origin attrib
 			}
 		}
 		if option.Type == Set {
-			value.Items = sortedSet(value.Items)
+			value.Items = SortedSet(value.Items)
 		}
 	case map[string]any:
 		if option.Type == Object {
@@ -88,7 +95,7 @@ func (r *Resolved) parseFields(option *Option, raw map[string]any, origin attrib
 	for _, member := range option.Members {
 		memberOrigin, diagnosticCount := attributePath{attribute: origin.attribute + "." + member.Name}, len(r.Diagnostics)
 		value := r.parseValueKeepingFalse(member, raw[member.Name], memberOrigin)
-		if member.Presence == Required && !value.isSet() && len(r.Diagnostics) == diagnosticCount {
+		if member.Presence == Required && !value.IsSet() && len(r.Diagnostics) == diagnosticCount {
 			r.addDiagnostic(origin.newError("Missing "+member.Name, "%s must be %s.", memberOrigin, member.Rule.Describe()))
 		}
 		fields[member.Name], isUnknown = value.Text, isUnknown || value.Unknown
@@ -129,7 +136,7 @@ func (r *Resolved) parseScalar(option *Option, raw any, origin attributePath) (s
 	if raw == nil {
 		return "", false
 	}
-	rule, written := option.Rule, formatValue(raw)
+	rule, written := option.Rule, FormatValue(raw)
 	if option.Type == Bool {
 		rule = boolRule
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
+	"terraform.local/terraform-provider-beam/internal/options/beamyaml"
 )
 
 // Resolved is a normalized configuration. Each option appears once, under its attribute name, wherever and however it
@@ -32,7 +33,7 @@ type Resolved struct {
 	// template is nil unless the launch's template has been read.
 	template *Template
 	// yamlDocument is zero unless the job is a beam_yaml_job.
-	yamlDocument yamlDocument
+	yamlDocument beamyaml.Document
 	// inferredSDK is the SDK whose flag names appear in parameters.
 	inferredSDK SDK
 }
@@ -62,8 +63,21 @@ func (r *Resolved) listAttributes(name string) []string {
 // Config returns the configuration before normalization. Callers must not modify it.
 func (r *Resolved) Config() Config { return r.config }
 
+// Value returns an option's normalized value.
+func (r *Resolved) Value(name string) Value { return r.values[name] }
+
+// ListSetOptions returns the options that have a value, in table order.
+func (r *Resolved) ListSetOptions() []*Option {
+	return sortOptions(r.Kind, slices.Collect(maps.Keys(r.values)))
+}
+
+// NewError returns an error at the path that sets an option.
+func (r *Resolved) NewError(name, summary, format string, args ...any) diagnostic.Diagnostic {
+	return r.getOrigin(name).newError(summary, format, args...)
+}
+
 // Has reports whether an option is set, to a known value or not.
-func (r *Resolved) Has(name string) bool { return r.values[name].isSet() }
+func (r *Resolved) Has(name string) bool { return r.values[name].IsSet() }
 
 // IsUnknown reports whether any part of an option is unknown.
 func (r *Resolved) IsUnknown(name string) bool { return r.values[name].Unknown }
@@ -90,7 +104,7 @@ func (r *Resolved) mayHave(name string) bool {
 
 // MayHideOptions reports whether an unknown value could set more options at apply.
 func (r *Resolved) MayHideOptions() bool {
-	return r.config[Parameters] == (Unknown{}) || r.config[yamlPipeline] == (Unknown{}) || r.IsUnknown(additionalPipelineOptions) || r.Kind == Program && r.IsUnknown(Language)
+	return r.config[Parameters] == (Unknown{}) || r.config[beamyaml.Pipeline] == (Unknown{}) || r.IsUnknown(additionalPipelineOptions) || r.Kind == Program && r.IsUnknown(Language)
 }
 
 // SDK is the pipeline's language, as far as it is known.
@@ -114,7 +128,7 @@ func (r *Resolved) isReadByRunner(option *Option) bool {
 	case option.Runners == nil:
 		return true
 	case r.OnDataflow() || option.isDataflowOnly():
-		return r.OnDataflow() && slices.Contains(option.Runners, DataflowRunner)
+		return r.OnDataflow() && option.IsReadByDataflow()
 	default:
 		return runnerClasses[runner] == "" || slices.Contains(option.Runners, runner)
 	}
@@ -122,7 +136,7 @@ func (r *Resolved) isReadByRunner(option *Option) bool {
 
 // UsesFlexRS reports whether the job may wait in a queue for hours.
 func (r *Resolved) UsesFlexRS() bool {
-	return r.Text(flexRSGoal) == costOptimized || slices.Contains(r.Items(experiments), delayedLaunch)
+	return r.Text(flexRSGoal) == costOptimized || slices.Contains(r.Items(Experiments), delayedLaunch)
 }
 
 // TemplateLocation is the path of the classic template or the Flex spec, if there is one.
@@ -132,17 +146,17 @@ func (r *Resolved) TemplateLocation() string {
 
 // Zone is the workers' zone, under either of its names.
 func (r *Resolved) Zone() Value {
-	if r.Has(zone) {
-		return r.values[zone]
+	if r.Has(Zone) {
+		return r.values[Zone]
 	}
-	return r.values[workerZone]
+	return r.values[WorkerZone]
 }
 
 func (r *Resolved) getWorkerRegion() string {
-	if r.Zone().Unknown || r.IsUnknown(workerRegion) {
+	if r.Zone().Unknown || r.IsUnknown(WorkerRegion) {
 		return ""
 	}
-	return cmp.Or(RegionOfZone(r.Zone().Text), r.Text(workerRegion), r.Text(Region))
+	return cmp.Or(RegionOfZone(r.Zone().Text), r.Text(WorkerRegion), r.Text(Region))
 }
 
 // Secrets are the write-only values.
@@ -155,11 +169,12 @@ func (r *Resolved) GetRestoreSource() string { return r.Text(CreateFromSnapshot)
 
 // UsesStreamingEngine reports whether the options alone put a streaming job on Streaming Engine.
 func (r *Resolved) UsesStreamingEngine() bool {
-	return r.Is(EnableStreamingEngine) || r.Is(useRunnerV2) || r.Text(streamingMode) == atLeastOnce ||
+	return r.Is(EnableStreamingEngine) || r.Is(UseRunnerV2) || r.Text(streamingMode) == atLeastOnce ||
 		r.SDK() == Python || r.SDK() == Go || r.template != nil && r.template.StreamingEngine
 }
 
-func enablesStreamingEngine(experiment string) bool { return streamingEngineAliases[experiment] != "" }
+// EnablesStreamingEngine reports whether experiment is an alias of enable_streaming_engine.
+func EnablesStreamingEngine(experiment string) bool { return streamingEngineAliases[experiment] != "" }
 
 // PublicConfig returns the configuration without its write-only values, for storage in state.
 func (r *Resolved) PublicConfig() Config {

@@ -38,7 +38,7 @@ func (r *Resolved) parseSchedules(items []any) (value Value) {
 	}
 	if len(schedules) > 0 {
 		slices.SortStableFunc(schedules, func(a, b schedule) int { return strings.Compare(a[Name], b[Name]) })
-		value.Text = formatValue(schedules)
+		value.Text = FormatValue(schedules)
 	}
 	return value
 }
@@ -91,7 +91,7 @@ func (r *Resolved) buildScheduleRequests() (requests []any) {
 			switch text := s[member.Name]; {
 			case text == "":
 			case member.Field != "":
-				parameters[member.Field] = Value{Text: text}.toJSONValue(member.Type)
+				parameters[member.Field] = Value{Text: text}.ToJSONValue(member.Type)
 			default:
 				request[scheduleFields[member.Name]] = text
 			}
@@ -111,8 +111,8 @@ func ConvertSchedules(params map[string]any) (items []any) {
 		item := map[string]any{}
 		for _, member := range schedulesOption.Members {
 			item[member.Name] = nil
-			if text := cmp.Or(formatValue(parameters[member.Field]), formatValue(response[scheduleFields[member.Name]])); text != "" {
-				item[member.Name] = Value{Text: text}.toJSONValue(member.Type)
+			if text := cmp.Or(FormatValue(parameters[member.Field]), FormatValue(response[scheduleFields[member.Name]])); text != "" {
+				item[member.Name] = Value{Text: text}.ToJSONValue(member.Type)
 			}
 		}
 		items = append(items, item)

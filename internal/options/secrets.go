@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"terraform.local/terraform-provider-beam/internal/options/beamyaml"
 )
 
 // SecretsLabel marks a job that was launched with write-only values.
@@ -41,18 +43,9 @@ var (
 
 const embeddedValue = `(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s;&]+))`
 
-func isLikelySecret(name, value string) bool {
+// IsLikelySecret reports whether a parameter's name or value suggests a secret.
+func IsLikelySecret(name, value string) bool {
 	return secretNamePattern.MatchString(name) || secretValuePattern.MatchString(value)
-}
-
-// MayHaveWriteOnlyValues reports whether a job with these labels may have been launched with write-only
-// values. A launch without HashLabel is from a provider version that did not set SecretsLabel.
-func MayHaveWriteOnlyValues[Value any](labels map[string]Value) bool {
-	has := func(key string) bool {
-		_, ok := labels[key]
-		return ok
-	}
-	return has(SecretsLabel) || has(LaunchLabel) && !has(HashLabel)
 }
 
 // FindLikelySecrets returns the values in any attribute whose name or form suggests a secret. Terraform
@@ -90,9 +83,9 @@ func (s secretSet) addWriteOnly(key, value string) {
 	s.add("", value)
 	s.searchText(value)
 	var variables map[string]any
-	if key == jinjaVariables && json.Unmarshal([]byte(value), &variables) == nil {
+	if key == beamyaml.Variables && json.Unmarshal([]byte(value), &variables) == nil {
 		for name := range variables {
-			s.add(name, formatValue(variables[name]))
+			s.add(name, FormatValue(variables[name]))
 		}
 	}
 }

@@ -27,6 +27,11 @@ var (
 	}
 	streamingEngineAliases = map[string]string{"enable_streaming_engine": textTrue, "enable_windmill_service": textTrue}
 
+	// serviceExperiments are those that the service and the SDKs add to the pipeline's own list.
+	serviceExperiments = compileAnchored(`disable_runner_v2_reason=.*|enable_always_on_exception_sampling|enable_streaming_java_vmr|` +
+		`beam_fn_api|use_unified_worker|use_portable_job_submission|use_multiple_sdk_containers|use_staged_dataflow_worker_jar|` +
+		`enable_streaming_engine|enable_windmill_service|use_fastavro|runner_harness_container_image=.*|use_beam_bq_sink`)
+
 	pythonWarning = map[string]string{"WARN": "WARNING"}
 	// Go's direct runner panics on streaming pipelines, so `direct` selects Go's default runner, Prism.
 	goRunners = map[string]string{DirectRunner: "prism", "portable": "PortableRunner"}
@@ -64,19 +69,19 @@ var jobOptions = []*Option{
 
 var locationOptions = []*Option{
 	{
-		Name: zone, Runners: dataflowOnly, Change: Replace, Rule: zoneRule, Field: "zone", FieldOn: Templates,
+		Name: Zone, Runners: dataflowOnly, Change: Replace, Rule: zoneRule, Field: "zone", FieldOn: Templates,
 		Java: flag("zone"), Python: flag("zone"), Go: flag("zone"),
 		Default: "chosen by the service",
 		Help:    "The older name of `worker_zone`.",
 	},
 	{
-		Name: workerZone, Runners: dataflowOnly, Change: Replace, Rule: zoneRule, Field: "workerZone", FieldOn: Templates,
+		Name: WorkerZone, Runners: dataflowOnly, Change: Replace, Rule: zoneRule, Field: "workerZone", FieldOn: Templates,
 		Java: flag("workerZone"), Python: flag("worker_zone"), Go: flag("worker_zone"), Shown: ResponseMapping{Path: "workerZone"},
 		Default: "chosen by the service",
 		Help:    "The zone of the workers. Excludes `worker_region` and `zone`.",
 	},
 	{
-		Name: workerRegion, Runners: dataflowOnly, Change: Replace, Rule: workerRegionRule, Field: "workerRegion", FieldOn: Templates,
+		Name: WorkerRegion, Runners: dataflowOnly, Change: Replace, Rule: workerRegionRule, Field: "workerRegion", FieldOn: Templates,
 		Java: flag("workerRegion"), Python: flag("worker_region"), Go: flag("worker_region"), Shown: ResponseMapping{Path: "workerRegion"},
 		Item:    &Item{Name: "worker_region"},
 		Default: "the job's region",
@@ -120,21 +125,21 @@ var scalingOptions = []*Option{
 	},
 	{
 		Name: minWorkers, Runners: dataflowOnly, Type: Int, Change: InFlight, Rule: countRule,
-		Item:    &Item{List: serviceOptions, Name: "min_num_workers"},
+		Item:    &Item{List: ServiceOptions, Name: "min_num_workers"},
 		Live:    &ScalingField{Field: "minNumWorkers", Mask: "min_num_workers", Default: "1", AfterLaunch: true},
 		Default: "1 with Streaming Engine",
 		Help:    "The minimum number of workers that autoscaling may use, at most `max_workers`. Needs Streaming Engine.",
 	},
 	{
 		Name: "worker_utilization_hint", Runners: dataflowOnly, Type: Float, Change: InFlight, Rule: rangeRule(0.1, 0.9, "0.5"),
-		Item:    &Item{List: serviceOptions, Name: "worker_utilization_hint"},
+		Item:    &Item{List: ServiceOptions, Name: "worker_utilization_hint"},
 		Live:    &ScalingField{Field: "workerUtilizationHint", Mask: "worker_utilization_hint", Default: "0.8", ResetByMask: true, AfterLaunch: true},
 		Default: "0.8",
 		Help:    "The target CPU utilization of autoscaling. Needs Streaming Engine.",
 	},
 	{
 		Name: "latency_tier", Runners: dataflowOnly, Change: InFlight, Rule: oneOf("low_latency", "medium_latency", "high_latency"),
-		Item:    &Item{List: experiments, Name: "enable_latency_tier_lightweight_update"},
+		Item:    &Item{List: Experiments, Name: "enable_latency_tier_lightweight_update"},
 		Live:    &ScalingField{Field: "latencyTier", Mask: "latency_tier", Default: "low_latency", ResetByMask: true},
 		Default: "`low_latency`",
 		Help:    "How much backlog autoscaling accepts before it adds workers. Needs Streaming Engine.",
@@ -160,7 +165,7 @@ var scalingOptions = []*Option{
 	},
 	{
 		Name: enablePrime, Runners: dataflowOnly, Type: Bool, Tristate: true, Change: Replace,
-		Item:    &Item{List: serviceOptions, Entries: map[string]string{textTrue: "enable_prime", textFalse: "enable_prime=false"}},
+		Item:    &Item{List: ServiceOptions, Entries: map[string]string{textTrue: "enable_prime", textFalse: "enable_prime=false"}},
 		Default: "off, but on in some of Google's templates",
 		Help:    "Whether the job runs on Dataflow Prime, which excludes `machine_type`, `min_cpu_platform` and FlexRS.",
 	},
@@ -177,7 +182,7 @@ var workerOptions = []*Option{
 	{
 		Name: "min_cpu_platform", Runners: dataflowOnly, Change: Update, Rule: patternRule(`[A-Za-z][A-Za-z0-9 ]*`, "the name of a CPU platform", "AMD Milan"),
 		Java: flag("minCpuPlatform"), Python: flag("min_cpu_platform"), Go: flag("min_cpu_platform"),
-		Item:    &Item{List: experiments, Name: "min_cpu_platform"},
+		Item:    &Item{List: Experiments, Name: "min_cpu_platform"},
 		Default: "chosen by the service",
 		Help:    "The oldest CPU platform that workers may have.",
 	},
@@ -201,7 +206,7 @@ var workerOptions = []*Option{
 	},
 	{
 		Name: "streaming_boot_disk_size_gb", Runners: dataflowOnly, Type: Int, Change: Update, Rule: diskSizeRule,
-		Item:    &Item{List: experiments, Name: "streaming_boot_disk_size_gb"},
+		Item:    &Item{List: Experiments, Name: "streaming_boot_disk_size_gb"},
 		Default: "chosen by the service",
 		Help:    "The boot disk in GB of a streaming job without Streaming Engine.",
 	},
@@ -231,8 +236,8 @@ var workerOptions = []*Option{
 		Help:    "The container that workers run the pipeline in. Needs Runner v2.",
 	},
 	{
-		Name: useRunnerV2, Runners: dataflowOnly, Type: Bool, Tristate: true, AlwaysOn: true, Change: Replace,
-		Item:    &Item{List: experiments, Entries: map[string]string{textTrue: "use_runner_v2", textFalse: "disable_runner_v2"}, Aliases: runnerV2Aliases},
+		Name: UseRunnerV2, Runners: dataflowOnly, Type: Bool, Tristate: true, AlwaysOn: true, Change: Replace,
+		Item:    &Item{List: Experiments, Entries: map[string]string{textTrue: "use_runner_v2", textFalse: "disable_runner_v2"}, Aliases: runnerV2Aliases},
 		Default: "on, except for Java streaming jobs",
 		Help:    "Whether the job uses Runner v2, also called the Portable Runner. Only Java can turn it off.",
 	},
@@ -247,7 +252,7 @@ var accessOptions = []*Option{
 		Help:    "The workers' VPC network.",
 	},
 	{
-		Name: subnetwork, Runners: dataflowOnly, Change: Update, Rule: subnetworkRule, Field: "subnetwork", FieldOn: Templates,
+		Name: Subnetwork, Runners: dataflowOnly, Change: Update, Rule: subnetworkRule, Field: "subnetwork", FieldOn: Templates,
 		Java: flag("subnetwork"), Python: flag("subnetwork"), Go: flag("subnetwork"),
 		Shown:   ResponseMapping{Path: "workerPools.subnetwork", Always: true},
 		Default: "chosen by the service",
@@ -278,7 +283,7 @@ var accessOptions = []*Option{
 		Help:    "The scopes of the pipeline's credentials. Python adds them to its own list.",
 	},
 	{
-		Name: kmsKeyName, Runners: dataflowOnly, Change: Replace, Rule: kmsKeyRule, Field: "kmsKeyName", FieldOn: Templates,
+		Name: KMSKeyName, Runners: dataflowOnly, Change: Replace, Rule: kmsKeyRule, Field: "kmsKeyName", FieldOn: Templates,
 		Java: flag("dataflowKmsKey"), Python: flag("dataflow_kms_key"), Go: flag("dataflow_kms_key"),
 		Shown:   ResponseMapping{Path: "serviceKmsKeyName", Always: true},
 		Default: "Google-managed encryption",
@@ -302,7 +307,7 @@ var streamingOptions = []*Option{
 	{
 		Name: streamingMode, Runners: dataflowOnly, Change: Update, Field: "streamingMode", FieldOn: Templates,
 		Rule:    enumRule("STREAMING_MODE_", map[string]string{exactlyOnce: "EXACTLY_ONCE", atLeastOnce: "AT_LEAST_ONCE"}),
-		Item:    &Item{List: serviceOptions, Entries: map[string]string{atLeastOnce: "streaming_mode_at_least_once"}},
+		Item:    &Item{List: ServiceOptions, Entries: map[string]string{atLeastOnce: "streaming_mode_at_least_once"}},
 		Shown:   ResponseMapping{Path: "streamingMode", Chosen: re(`EXACTLY`)},
 		Default: "exactly once, unless the template says otherwise",
 		Help:    "Whether a record can be processed twice. `AT_LEAST_ONCE` turns on Streaming Engine and resource-based billing.",
@@ -335,13 +340,13 @@ var customOptions = []*Option{
 		Help: "The job's labels. They override the provider's `default_labels`.",
 	},
 	{
-		Name: experiments, Type: Set, Change: Update, Rule: listItemRule, Field: "additionalExperiments", FieldOn: Templates,
+		Name: Experiments, Type: Set, Change: Update, Rule: listItemRule, Field: "additionalExperiments", FieldOn: Templates,
 		Java: flag("experiments"), Python: flag("experiments", "experiment"), Go: flag("experiments"),
 		Shown: ResponseMapping{Filled: serviceExperiments},
 		Help:  "Beam and Dataflow experiments to enable, in addition to those that the SDK and the service add.",
 	},
 	{
-		Name: serviceOptions, Runners: dataflowOnly, Type: Set, Change: Update, Rule: listItemRule, Field: "additionalExperiments", FieldOn: Templates,
+		Name: ServiceOptions, Runners: dataflowOnly, Type: Set, Change: Update, Rule: listItemRule, Field: "additionalExperiments", FieldOn: Templates,
 		Java: flag("dataflowServiceOptions"), Python: flag("dataflow_service_options", "dataflow_service_option"), Go: flag("dataflow_service_options"),
 		Shown: ResponseMapping{Path: "serviceOptions"},
 		Help:  "Dataflow service options. Templates take them as experiments.",

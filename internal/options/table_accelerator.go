@@ -1,8 +1,6 @@
 package options
 
-import (
-	"strings"
-)
+import "strings"
 
 const (
 	installDriver = "install-nvidia-driver"

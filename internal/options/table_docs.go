@@ -84,7 +84,7 @@ func (o *Option) Spellings(sdk SDK) []string {
 	case flag.Name != "":
 		spellings = []string{flag.Name}
 	case o.Bundles != nil:
-		spellings = []string{Lookup(Program, experiments).Flag(sdk).Name + "=" + strings.Join(o.Bundles[textTrue], ",")}
+		spellings = []string{Lookup(Program, Experiments).Flag(sdk).Name + "=" + strings.Join(o.Bundles[textTrue], ",")}
 	case o.isSentAsItem(Program) && slices.Contains(o.listSDKs(), sdk):
 		list := Lookup(Program, o.Item.List).Flag(sdk).Name + "="
 		for _, value := range sortTrueFirst(o.Item.Entries) {

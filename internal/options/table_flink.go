@@ -152,12 +152,12 @@ var flinkGroup = &Option{
 			Help: "The idle time in milliseconds after which a finished source shuts down.",
 		},
 		{
-			Name: "max_bundle_size", Type: Int, Rule: integerRule(1, maxExactInteger, "1000"),
+			Name: "max_bundle_size", Type: Int, Rule: integerRule(1, MaxExactInteger, "1000"),
 			Java: flag("maxBundleSize"), Python: flag("max_bundle_size"), Default: "1000 for streaming, 1000000 for batch",
 			Help: "The maximum number of elements in a bundle.",
 		},
 		{
-			Name: "max_bundle_time_millis", Type: Int, Rule: integerRule(1, maxExactInteger, "1000"),
+			Name: "max_bundle_time_millis", Type: Int, Rule: integerRule(1, MaxExactInteger, "1000"),
 			Java: flag("maxBundleTimeMills"), Python: flag("max_bundle_time_mills"), Default: "1000 for streaming, 10000 for batch",
 			Help: "The maximum duration of a bundle, in milliseconds.",
 		},

@@ -165,7 +165,7 @@ var runnerRule = rewriteRule(`((?:org\.apache\.beam|apache_beam)\.runners\.[\w.]
 
 // usesTestDataflowRunner reports whether the runner is Beam's subclass of the Dataflow runner for tests.
 func (r *Resolved) usesTestDataflowRunner() bool {
-	return r.Kind == Program && r.OnDataflow() && strings.Contains(strings.ToLower(formatValue(r.config.findRunner())), "testdataflow")
+	return r.Kind == Program && r.OnDataflow() && strings.Contains(strings.ToLower(FormatValue(r.config.findRunner())), "testdataflow")
 }
 
 // RegionOfZone drops a zone's last part.

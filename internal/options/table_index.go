@@ -86,7 +86,7 @@ var kindIndexes = func() map[Kind]kindIndex {
 				continue
 			}
 			index.byName[option.Name] = option
-			if option.On(kind) && !option.isNested() {
+			if option.On(kind) && !option.IsNested() {
 				index.attributes = append(index.attributes, option)
 			}
 			if option.Presence == Defaulted {

@@ -181,11 +181,12 @@ func rangeRule(minimum, maximum float64, example string) Rule {
 	return numberRule(fmt.Sprintf("a number from %g to %g", minimum, maximum), example, func(n float64) bool { return minimum <= n && n <= maximum })
 }
 
-const maxExactInteger = 1 << 53
+// MaxExactInteger is the bound up to which a float64 holds every integer.
+const MaxExactInteger = 1 << 53
 
 func integerRule(minimum, maximum float64, example string) Rule {
 	expect := fmt.Sprintf("a whole number from %.0f to %.0f", minimum, maximum)
-	if maximum == maxExactInteger {
+	if maximum == MaxExactInteger {
 		expect = fmt.Sprintf("a whole number of at least %.0f", minimum)
 	}
 	return numberRule(expect, example, func(n float64) bool { return minimum <= n && n <= maximum && n == math.Trunc(n) })
@@ -205,8 +206,8 @@ var (
 	versionRule     = numberRule("a whole number", "1", func(n float64) bool { return n == math.Trunc(n) })
 	nonNegativeRule = integerRule(0, math.MaxInt32, "5")
 	// longRule and optionalLongRule are for Java's long values, up to the largest integer that a float64 holds exactly.
-	longRule         = integerRule(0, maxExactInteger, "1000")
-	optionalLongRule = integerRule(-1, maxExactInteger, "1000")
+	longRule         = integerRule(0, MaxExactInteger, "1000")
+	optionalLongRule = integerRule(-1, MaxExactInteger, "1000")
 	// optionalCountRule accepts -1, which selects the runner's default.
 	optionalCountRule = numberRule("-1 or a whole number from 1 to 2147483647", "4", func(n float64) bool {
 		return n == -1 || 1 <= n && n <= math.MaxInt32 && n == math.Trunc(n)

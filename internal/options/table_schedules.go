@@ -56,7 +56,7 @@ var schedulesOption = &Option{
 		{Name: scheduleDuration, Presence: Required, Rule: scheduleDurationRule, Help: "How long each period lasts."},
 		{Name: scheduleTimeZone, Rule: timeZoneRule, Default: "`UTC`", Help: "The time zone of `crontab`."},
 		{
-			Name: schedulePriority, Type: Int, Rule: integerRule(0, maxExactInteger, "1"), Default: "0",
+			Name: schedulePriority, Type: Int, Rule: integerRule(0, MaxExactInteger, "1"), Default: "0",
 			Help: "The schedule with the highest priority applies when periods overlap.",
 		},
 		newScheduledOption(minWorkers, "minWorkerCount"),

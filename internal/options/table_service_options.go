@@ -7,21 +7,21 @@ import (
 
 // serviceSwitch is a service option without a value, which means true.
 func serviceSwitch(name string) *Item {
-	return &Item{List: serviceOptions, Entries: map[string]string{textTrue: name}}
+	return &Item{List: ServiceOptions, Entries: map[string]string{textTrue: name}}
 }
 
 // serviceBoolean is a service option that takes true or false.
 func serviceBoolean(name string) *Item {
 	return &Item{
-		List: serviceOptions, Entries: map[string]string{textTrue: name + "=true", textFalse: name + "=false"}, Aliases: map[string]string{name: textTrue},
+		List: ServiceOptions, Entries: map[string]string{textTrue: name + "=true", textFalse: name + "=false"}, Aliases: map[string]string{name: textTrue},
 	}
 }
 
-func serviceValue(name string) *Item { return &Item{List: serviceOptions, Name: name} }
+func serviceValue(name string) *Item { return &Item{List: ServiceOptions, Name: name} }
 
 // experimentSwitch is an experiment without a value, which means value.
 func experimentSwitch(name, value string, sdks ...SDK) *Item {
-	return &Item{List: experiments, Entries: map[string]string{value: name}, SDKs: sdks}
+	return &Item{List: Experiments, Entries: map[string]string{value: name}, SDKs: sdks}
 }
 
 const defaultFalse, defaultTrue, serviceDefault = "`false`", "`true`", "chosen by the service"
@@ -83,7 +83,7 @@ var serviceOptionsGroup = &Option{
 			Help: "Whether a worker runs one SDK process per vCPU. `false` runs a single process, as GPUs and large models usually need.",
 		},
 		{
-			Name: "gcsfuse_buckets", Type: Map, Item: &Item{List: experiments, Name: "gcsfuse_buckets"},
+			Name: "gcsfuse_buckets", Type: Map, Item: &Item{List: Experiments, Name: "gcsfuse_buckets"},
 			Rule: withKeys(patternRule(`[a-z0-9][-a-z0-9_.]*`, "a bucket's name", "example-bucket"), oneOf("ro", "rw")),
 			Help: "Buckets to mount at `/var/opt/google/gcs/BUCKET`, each with its access mode. Workers need public IP addresses.",
 		},
@@ -98,12 +98,12 @@ var serviceOptionsGroup = &Option{
 			Help:        "Pauses a batch job instead of failing it when a work item fails four times.",
 		},
 		{
-			Name: "max_pause_duration", Rule: pauseRule, Item: &Item{List: serviceOptions, Name: "pause_on_failure", Prefix: "pause_duration:"},
+			Name: "max_pause_duration", Rule: pauseRule, Item: &Item{List: ServiceOptions, Name: "pause_on_failure", Prefix: "pause_duration:"},
 			constraints: constraints{needs: needsBatch | needsShuffleService}, Default: "`7d`",
 			Help: "How long a paused job is kept before Dataflow cancels it. Implies `pause_on_failure`.",
 		},
 		{
-			Name: "shuffle_mode", Rule: oneOf("service", "appliance"), Item: &Item{List: experiments, Name: "shuffle_mode"},
+			Name: "shuffle_mode", Rule: oneOf("service", "appliance"), Item: &Item{List: Experiments, Name: "shuffle_mode"},
 			constraints: constraints{needs: needsBatch, isAdvisory: true}, Default: "`service`",
 			Help: "Where a batch job shuffles. `appliance` shuffles on the workers' disks instead of in Dataflow Shuffle.",
 		},
@@ -138,7 +138,7 @@ var serviceOptionsGroup = &Option{
 		},
 		{
 			Name: "requires_high_availability", Type: Bool, Change: Replace, Item: serviceSwitch("requires_high_availability"), Default: defaultFalse,
-			constraints: constraints{needs: needsStreaming | needsStreamingEngine, excludes: []string{zone, workerZone}},
+			constraints: constraints{needs: needsStreaming | needsStreamingEngine, excludes: []string{Zone, WorkerZone}},
 			Help:        "Spreads a Streaming Engine job over several zones. Excludes `worker_zone` and `zone`.",
 		},
 		{
@@ -153,7 +153,7 @@ var serviceOptionsGroup = &Option{
 			Help: "How long a splittable DoFn runs on Runner v2 before it is checkpointed.",
 		},
 		{
-			Name: "sdf_checkpoint_after_output_bytes", Type: Int, Rule: integerRule(1, maxExactInteger, "5242880"), Item: serviceValue("sdf_checkpoint_after_output_bytes"),
+			Name: "sdf_checkpoint_after_output_bytes", Type: Int, Rule: integerRule(1, MaxExactInteger, "5242880"), Item: serviceValue("sdf_checkpoint_after_output_bytes"),
 			constraints: constraints{needs: needsRunnerV2, isAdvisory: true}, Default: serviceDefault,
 			Help: "How many bytes a splittable DoFn emits on Runner v2 before it is checkpointed.",
 		},
@@ -171,7 +171,7 @@ var serviceOptionsGroup = &Option{
 		},
 		{
 			Name: "enable_google_cloud_heap_sampling", Type: Bool, Default: defaultFalse,
-			Item:        &Item{List: serviceOptions, Entries: map[string]string{textTrue: "enable_google_cloud_heap_sampling"}, SDKs: []SDK{Java}},
+			Item:        &Item{List: ServiceOptions, Entries: map[string]string{textTrue: "enable_google_cloud_heap_sampling"}, SDKs: []SDK{Java}},
 			constraints: constraints{requires: "service_options.enable_google_cloud_profiler"},
 			Help:        "Sends heap profiles to Cloud Profiler. Needs `enable_google_cloud_profiler`.",
 		},

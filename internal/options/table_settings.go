@@ -99,7 +99,7 @@ func constantFallback(value string) func(*Resolved) Value {
 func getDefaultWaitUntil(r *Resolved) Value {
 	switch {
 	case r.values[flexRSGoal].Unknown || r.values[Runner].Unknown || r.MayHideOptions() ||
-		r.OnDataflow() && (r.IsUnknown(experiments) || r.IsUnknown(serviceOptions)):
+		r.OnDataflow() && (r.IsUnknown(Experiments) || r.IsUnknown(ServiceOptions)):
 		return Value{Unknown: true}
 	case !r.OnDataflow():
 		return Value{Text: WaitDone}
@@ -107,4 +107,23 @@ func getDefaultWaitUntil(r *Resolved) Value {
 		return Value{Text: WaitSubmitted}
 	}
 	return Value{Text: WaitRunning}
+}
+
+// FlexSpecMetadata is the attribute that holds a spec's metadata.
+const FlexSpecMetadata = "metadata"
+
+// FlexSpecSettings are the attributes of beam_flex_template_spec that are not default options. Field is the key in the spec.
+var FlexSpecSettings = []*Option{
+	{Name: Image, Presence: Required, Rule: imageRule.withNotEmpty(), Field: "image", Help: "The launcher image."},
+	{Name: Language, Presence: Required, Rule: oneOf(string(Java), string(Python), string(Go), "yaml").withNotEmpty(), Help: "The pipeline's language."},
+	{Name: FlexSpecMetadata, Help: "The template's metadata as JSON text, which declares its parameters and whether it is `streaming`."},
+	{
+		Name: "image_repository_username_secret_id", Field: "imageRepositoryUsernameSecretId",
+		Help: "The Secret Manager version that holds the user name for a private registry.",
+	},
+	{
+		Name: "image_repository_password_secret_id", Field: "imageRepositoryPasswordSecretId",
+		Help: "The Secret Manager version that holds the password for a private registry.",
+	},
+	{Name: "image_repository_cert_path", Field: "imageRepositoryCertPath", Rule: optionalObjectRule.withExample("gs://example-bucket/registry.crt"), Help: "The certificate of a private registry."},
 }

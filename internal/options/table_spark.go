@@ -65,7 +65,7 @@ var sparkGroup = &Option{
 			Help: "The interval between checkpoints, in milliseconds.",
 		},
 		{
-			Name: "batch_interval_millis", Type: Int, Rule: integerRule(1, maxExactInteger, "1000"),
+			Name: "batch_interval_millis", Type: Int, Rule: integerRule(1, MaxExactInteger, "1000"),
 			Java: flag("batchIntervalMillis"), Default: "500",
 			Help: "The interval between a streaming job's micro-batches, in milliseconds.",
 		},

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/templates"
 )
 
 const cleanSpec = `{
@@ -21,7 +22,7 @@ const cleanSpec = `{
 
 func parseTemplate(t *testing.T, content string) *options.Template {
 	t.Helper()
-	template, err := options.ParseTemplate([]byte(content))
+	template, err := templates.Parse([]byte(content))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +66,7 @@ func TestParseTemplate_ErrorMessages(t *testing.T) {
 		`null`:                    "neither a classic template nor a Flex spec",
 		`{"parameters": []}`:      "metadata file",
 	} {
-		if _, err := options.ParseTemplate([]byte(content)); err == nil || !strings.Contains(err.Error(), expected) {
+		if _, err := templates.Parse([]byte(content)); err == nil || !strings.Contains(err.Error(), expected) {
 			t.Errorf("%q gives %v, expected %q", content, err, expected)
 		}
 	}

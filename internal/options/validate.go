@@ -57,20 +57,20 @@ type validator struct {
 }
 
 func newValidator(r *Resolved, diagnostics []diagnostic.Diagnostic) *validator {
-	return &validator{Resolved: r, options: sortOptions(r.Kind, slices.Collect(maps.Keys(r.values))), diagnostics: diagnostics}
+	return &validator{Resolved: r, options: r.ListSetOptions(), diagnostics: diagnostics}
 }
 
 // maySupply reports whether the option is set, or may be set by command, the template or an unknown value.
 func (r *Resolved) maySupply(name string) bool {
-	return r.mayHave(name) || r.IsUnknown(Command) || r.isSetAnywhere(name) || r.template != nil && r.template.defaults[name]
+	return r.mayHave(name) || r.IsUnknown(Command) || r.isSetAnywhere(name) || r.template != nil && r.template.Defaults[name]
 }
 
 func (v *validator) addError(name, summary, format string, args ...any) {
-	v.diagnostics = append(v.diagnostics, v.getOrigin(name).newError(summary, format, args...))
+	v.diagnostics = append(v.diagnostics, v.NewError(name, summary, format, args...))
 }
 
 func (v *validator) addWarning(name, summary, format string, args ...any) {
-	v.diagnostics = append(v.diagnostics, v.getOrigin(name).newError(summary, format, args...).AsWarning())
+	v.diagnostics = append(v.diagnostics, v.NewError(name, summary, format, args...).AsWarning())
 }
 
 func (v *validator) checkExclusive(name, reason string, others ...string) {
@@ -86,8 +86,8 @@ func (v *validator) addConflict(origin, with attributePath, reason string) {
 }
 
 // isMissing reports whether an option is absent, as opposed to invalid or unknown.
-func (v *validator) isMissing(name string) bool {
-	return !v.Has(name) && !slices.ContainsFunc(v.Diagnostics, func(p diagnostic.Diagnostic) bool { return p.Attribute == name })
+func (r *Resolved) isMissing(name string) bool {
+	return !r.Has(name) && !slices.ContainsFunc(r.Diagnostics, func(p diagnostic.Diagnostic) bool { return p.Attribute == name })
 }
 
 func (v *validator) checkSource() {
@@ -141,8 +141,8 @@ func (v *validator) checkSDKSupport() {
 			}
 		}
 	}
-	if sdk != Java && v.Text(useRunnerV2) == textFalse {
-		v.addError(useRunnerV2, "Unsupported option", "The %s SDK always uses Runner v2. Remove %s.", sdk.Title(), v.getOrigin(useRunnerV2))
+	if sdk != Java && v.Text(UseRunnerV2) == textFalse {
+		v.addError(UseRunnerV2, "Unsupported option", "The %s SDK always uses Runner v2. Remove %s.", sdk.Title(), v.getOrigin(UseRunnerV2))
 	}
 	for _, hint := range v.Items("resource_hints") {
 		if sdk == Python && strings.HasPrefix(hint, "maxActive") {

@@ -22,7 +22,7 @@ func (r *Resolved) listOwnFlags() map[string]attributePath {
 		origins[key] = attributePath{attribute: Parameters, key: key}
 	}
 	for name := range origins {
-		if _, isBeamFlag := findOptionAlias(Program, Python, name); isBeamFlag {
+		if _, isBeamFlag := FindAlias(Program, Python, name); isBeamFlag {
 			delete(origins, name)
 		}
 	}

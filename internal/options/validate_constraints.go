@@ -49,8 +49,8 @@ func (v *validator) findUnmetRequirement(needs requirement) string {
 		return "is for streaming jobs, but " + v.TemplateLocation() + " makes a batch job"
 	case needs&needsStreamingEngine != 0 && v.lacksStreamingEngine():
 		return "needs Streaming Engine. Set enable_streaming_engine = true"
-	case needs&needsRunnerV2 != 0 && v.Text(useRunnerV2) == textFalse:
-		return "needs Runner v2, which " + v.getOrigin(useRunnerV2).String() + " disables"
+	case needs&needsRunnerV2 != 0 && v.Text(UseRunnerV2) == textFalse:
+		return "needs Runner v2, which " + v.getOrigin(UseRunnerV2).String() + " disables"
 	case needs&needsPrime != 0 && (v.Text(enablePrime) == textFalse || v.Kind == Program && !v.maySupply(enablePrime)):
 		return "needs Dataflow Prime. Set enable_prime = true"
 	case needs&needsShuffleService != 0 && v.Text(shuffleMode) == "appliance":
@@ -62,7 +62,7 @@ func (v *validator) findUnmetRequirement(needs requirement) string {
 func (v *validator) checkConstraints() {
 	for _, option := range v.options {
 		name, rules, first := option.Name, option.constraints, len(v.diagnostics)
-		if !option.isNested() || !v.isEnabled(name) || !v.isReadByRunner(option) {
+		if !option.IsNested() || !v.isEnabled(name) || !v.isReadByRunner(option) {
 			continue
 		}
 		if unmet := v.findUnmetRequirement(rules.needs); unmet != "" {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"terraform.local/terraform-provider-beam/internal/options/beamyaml"
 )
 
 func (v *validator) checkWorkerCounts() {
@@ -23,7 +25,7 @@ var (
 func (v *validator) findHostProject() string {
 	origin, project := v.getOrigin(network), v.Text(Project)
 	parameters, _ := v.config[Parameters].(map[string]any)
-	host := networkHost.FindStringSubmatch(cmp.Or(v.config.Text(network), origin.item, formatValue(parameters[origin.key])))
+	host := networkHost.FindStringSubmatch(cmp.Or(v.config.Text(network), origin.item, FormatValue(parameters[origin.key])))
 	if host == nil || project == "" || host[1] == project || projectNumber.MatchString(host[1]) != projectNumber.MatchString(project) {
 		return ""
 	}
@@ -32,14 +34,14 @@ func (v *validator) findHostProject() string {
 
 func (v *validator) checkPlacement() {
 	const reason = "each sets the workers' location"
-	v.checkExclusive(zone, reason, workerZone, workerRegion)
-	v.checkExclusive(workerZone, reason, workerRegion)
-	if region, path := v.getWorkerRegion(), v.Text(subnetwork); region != "" && path != "" && !strings.Contains(path, "regions/"+region+"/") {
-		v.addWarning(subnetwork, "Subnetwork in another region", "%s is not in %s, where the workers run, so they will not start.", v.getOrigin(subnetwork), region)
+	v.checkExclusive(Zone, reason, WorkerZone, WorkerRegion)
+	v.checkExclusive(WorkerZone, reason, WorkerRegion)
+	if region, path := v.getWorkerRegion(), v.Text(Subnetwork); region != "" && path != "" && !strings.Contains(path, "regions/"+region+"/") {
+		v.addWarning(Subnetwork, "Subnetwork in another region", "%s is not in %s, where the workers run, so they will not start.", v.getOrigin(Subnetwork), region)
 		v.diagnostics[len(v.diagnostics)-1].PredictsFailure = true
 	}
 	// Only a network's name is sent, so nothing but a subnetwork's self link can name the host project.
-	unlinked := v.isMissing(subnetwork) && !v.maySupply(subnetwork) || v.isKnown(subnetwork) && !strings.HasPrefix(v.Text(subnetwork), computeURL)
+	unlinked := v.isMissing(Subnetwork) && !v.maySupply(Subnetwork) || v.isKnown(Subnetwork) && !strings.HasPrefix(v.Text(Subnetwork), computeURL)
 	if host := v.findHostProject(); host != "" && unlinked {
 		v.addError(network, "Missing subnetwork link", "network is in project %s, not the job's. For Shared VPC, set subnetwork to a self link, such as %q. "+
 			"For an auto mode network that the whole host project shares, write the network's name alone.",
@@ -53,19 +55,19 @@ func (v *validator) checkFlexRSAndPrime() {
 	if v.Is(enablePrime) {
 		v.checkExclusive(enablePrime, "Dataflow Prime chooses the machines", machineType, "min_cpu_platform")
 	}
-	if v.Text(useRunnerV2) == textFalse {
-		v.checkExclusive(useRunnerV2, "a custom container needs Runner v2", "sdk_container_image")
+	if v.Text(UseRunnerV2) == textFalse {
+		v.checkExclusive(UseRunnerV2, "a custom container needs Runner v2", "sdk_container_image")
 	}
 	if v.Text(flexRSGoal) != costOptimized {
 		return
 	}
-	v.checkExclusive(flexRSGoal, "FlexRS scales and places the workers itself", autoscalingAlgorithm, zone, workerZone)
+	v.checkExclusive(flexRSGoal, "FlexRS scales and places the workers itself", autoscalingAlgorithm, Zone, WorkerZone)
 	v.checkExclusive(flexRSGoal, "FlexRS is for batch jobs", Streaming, EnableStreamingEngine)
 	if v.template != nil && v.template.Streaming {
 		v.addError(flexRSGoal, "Conflicting options", "FlexRS is for batch jobs, and %s makes a streaming job. Remove %s.", v.TemplateLocation(), v.getOrigin(flexRSGoal))
 	}
 	if v.DeclaresStreaming() {
-		v.addConflict(v.getOrigin(flexRSGoal), attributePath{attribute: yamlPipeline, item: "options.streaming"}, "FlexRS is for batch jobs")
+		v.addConflict(v.getOrigin(flexRSGoal), attributePath{attribute: beamyaml.Pipeline, item: "options.streaming"}, "FlexRS is for batch jobs")
 	}
 	if v.Is(enablePrime) {
 		v.checkExclusive(flexRSGoal, "Dataflow Prime has no FlexRS", enablePrime)
@@ -87,14 +89,14 @@ func (v *validator) checkFlexRSAndPrime() {
 // checkEncryptedTempLocation warns if an encrypted job has no temporary location. The pipeline's code can set one.
 func (v *validator) checkEncryptedTempLocation() {
 	hasLocation := slices.ContainsFunc([]string{TempLocation, "gcp_temp_location", StagingLocation}, func(name string) bool { return !v.isMissing(name) || v.maySupply(name) })
-	if v.isKnown(kmsKeyName) && !hasLocation {
-		v.addWarning(kmsKeyName, "Missing temp_location", `%s needs temp_location, such as "gs://example-bucket/temp", unless the pipeline sets one itself. `+
-			"The SDKs create no default bucket for an encrypted job.", v.getOrigin(kmsKeyName))
+	if v.isKnown(KMSKeyName) && !hasLocation {
+		v.addWarning(KMSKeyName, "Missing temp_location", `%s needs temp_location, such as "gs://example-bucket/temp", unless the pipeline sets one itself. `+
+			"The SDKs create no default bucket for an encrypted job.", v.getOrigin(KMSKeyName))
 	}
 }
 
 func (v *validator) checkEncryption() {
-	key := v.Text(kmsKeyName)
+	key := v.Text(KMSKeyName)
 	if key == "" {
 		return
 	}
@@ -102,17 +104,17 @@ func (v *validator) checkEncryption() {
 		v.checkEncryptedTempLocation()
 	}
 	location := strings.Split(key, "/")[3]
-	for _, region := range sortedSet([]string{v.Text(Region), v.getWorkerRegion()}) {
+	for _, region := range SortedSet([]string{v.Text(Region), v.getWorkerRegion()}) {
 		if region != "" && region != location {
-			v.addError(kmsKeyName, "Key in another region", "%s is in %s, but must be in %s: the key, the job and its workers must share a region.", v.getOrigin(kmsKeyName), location, region)
+			v.addError(KMSKeyName, "Key in another region", "%s is in %s, but must be in %s: the key, the job and its workers must share a region.", v.getOrigin(KMSKeyName), location, region)
 		}
 	}
 }
 
 // lacksStreamingEngine is true only if the options rule out Streaming Engine. A template may enable it.
 func (v *validator) lacksStreamingEngine() bool {
-	if v.UsesStreamingEngine() || v.maySupply(EnableStreamingEngine) || v.isSetAnywhere(experiments) && !v.Has(experiments) ||
-		slices.ContainsFunc([]string{useRunnerV2, streamingMode, experiments, serviceOptions, Language}, v.IsUnknown) {
+	if v.UsesStreamingEngine() || v.maySupply(EnableStreamingEngine) || v.isSetAnywhere(Experiments) && !v.Has(Experiments) ||
+		slices.ContainsFunc([]string{UseRunnerV2, streamingMode, Experiments, ServiceOptions, Language}, v.IsUnknown) {
 		return false
 	}
 	writtenFalse := len(v.origins[EnableStreamingEngine]) > 0

@@ -1,6 +1,10 @@
 package options
 
-import "terraform.local/terraform-provider-beam/internal/diagnostic"
+import (
+	"strings"
+
+	"terraform.local/terraform-provider-beam/internal/diagnostic"
+)
 
 // maxLabels is the service's limit of 64 minus the three labels that the provider can add.
 const maxLabels = 61
@@ -42,4 +46,11 @@ func DefaultLabels(configured map[string]*string) (map[string]string, []diagnost
 	option.Name = attribute
 	labels := r.parseValue(&option, written, attributePath{attribute: attribute}).Entries
 	return labels, append(r.Diagnostics, ValidateLabels(attribute, labels)...)
+}
+
+// IsUserLabel is false for the labels that Google's tools and the provider add.
+func IsUserLabel(key string) bool { return !isProviderLabel(key) && !strings.HasPrefix(key, "goog-") }
+
+func isProviderLabel(key string) bool {
+	return key == LaunchLabel || key == HashLabel || key == SecretsLabel
 }

@@ -15,7 +15,7 @@ func (r *Resolved) ValidateLaunch() []diagnostic.Diagnostic {
 	v.warnAboutAbbreviations()
 	v.warnAboutClassicPipelineOptions()
 	for _, option := range v.options {
-		if option.isNested() && !option.isDataflowOnly() && v.isKnown(option.Name) && v.config.findRunner() != nil && !v.isReadByRunner(option) {
+		if option.IsNested() && !option.isDataflowOnly() && v.isKnown(option.Name) && v.config.findRunner() != nil && !v.isReadByRunner(option) {
 			v.addWarning(option.Name, "Option has no effect", "%s is an option of the %s runner, which this job does not use.", v.getOrigin(option.Name), option.Runners[0])
 		}
 	}
@@ -56,4 +56,19 @@ func (v *validator) warnAboutClassicPipelineOptions() {
 	v.diagnostics = append(v.diagnostics, origins[0].newError("Option may be ignored",
 		"A classic template may ignore %s. Its launch request has no field for it, and Google documents additionalPipelineOptions only for Flex templates. "+
 			"Set it when the template is built, or use a Flex template.", strings.Join(slices.Compact(names), ", ")).AsWarning())
+}
+
+// ValidateTemplateLaunch returns the diagnostics of a configuration from templates.ResolveLaunch.
+func (r *Resolved) ValidateTemplateLaunch() []diagnostic.Diagnostic {
+	v := newValidator(r, nil)
+	if r.Kind == Flex && v.isMissing(ContainerSpecPath) && v.isMissing(Image) {
+		v.addError(ContainerSpecPath, "Missing template", "Set template_gcs_path for a classic template, or container_spec_gcs_path or image for a Flex template.")
+		return v.diagnostics
+	}
+	for _, option := range v.options {
+		if option.SetAfterLaunch(r.Kind) {
+			v.addError(option.Name, "Unsupported option", "%s is set once a job runs, so a launch request cannot carry it. Remove it.", v.getOrigin(option.Name))
+		}
+	}
+	return slices.Concat(v.diagnostics, r.Validate(), r.ValidateName(), r.ValidateLaunch())
 }

@@ -18,7 +18,7 @@ type knownNames struct {
 }
 
 func newKnownNames(names []string) *knownNames {
-	names = sortedSet(names)
+	names = SortedSet(names)
 	return &knownNames{names: names, folded: foldNames(names)}
 }
 
@@ -54,7 +54,7 @@ var getKnownFlagNames = sync.OnceValue(func() map[SDK]*knownNames {
 	for _, sdk := range append([]SDK{""}, SDKs...) {
 		names := slices.Clone(excluded)
 		for name, aliases := range optionAliases {
-			if slices.ContainsFunc(aliases, func(alias optionAlias) bool { return sdk == "" || alias.sdk == sdk }) {
+			if slices.ContainsFunc(aliases, func(alias Alias) bool { return sdk == "" || alias.SDK == sdk }) {
 				names = append(names, name)
 			}
 		}
@@ -65,7 +65,7 @@ var getKnownFlagNames = sync.OnceValue(func() map[SDK]*knownNames {
 
 // checkUnknownNames warns about the unknown names that are close to a known one, or about all the others.
 func (v *validator) checkUnknownNames(hasSuggestion bool) {
-	for _, list := range []string{experiments, serviceOptions, additionalPipelineOptions} {
+	for _, list := range []string{Experiments, ServiceOptions, additionalPipelineOptions} {
 		for _, item := range v.Items(list) {
 			known, advice := getKnownItemNames(), "Dataflow may ignore or reject it."
 			if list == additionalPipelineOptions {
@@ -88,7 +88,7 @@ func (v *validator) checkUnknownNames(hasSuggestion bool) {
 
 // checkItems validates the experiments and service options that remain in the raw lists.
 func (v *validator) checkItems() {
-	for _, list := range []string{experiments, serviceOptions} {
+	for _, list := range []string{Experiments, ServiceOptions} {
 		for _, item := range v.Items(list) {
 			origin := v.getItemOrigin(list, item)
 			if strings.Contains(item, ",") && !v.Kind.IsTemplate() && v.SDK() != Python && v.SDK() != "" {
@@ -98,7 +98,7 @@ func (v *validator) checkItems() {
 			if option, _ := findItemOption(item); option != nil || len(candidates) == 0 || candidates[0].Item == nil || candidates[0].Item.List == "" {
 				continue
 			}
-			forms := sortedSet(slices.Collect(maps.Values(candidates[0].Item.Entries)))
+			forms := SortedSet(slices.Collect(maps.Values(candidates[0].Item.Entries)))
 			if candidates[0].Item.Name != "" {
 				forms = []string{candidates[0].Item.format(Value{Text: "VALUE"})}
 			}

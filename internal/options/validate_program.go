@@ -38,7 +38,7 @@ func (v *validator) findOptionOfOtherRunner() (attributePath, string) {
 		}
 	}
 	for _, flag := range v.listCommandFlags() {
-		if alias, ok := findOptionAlias(v.Kind, v.SDK(), flag.name); ok && alias.option.isDataflowOnly() && !isGeneric(flag.name) {
+		if alias, ok := FindAlias(v.Kind, v.SDK(), flag.name); ok && alias.Option.isDataflowOnly() && !isGeneric(flag.name) {
 			return flag.getOrigin(), DataflowRunner
 		}
 	}
@@ -112,7 +112,7 @@ func (v *validator) findDetachedSubmission() (attributePath, bool) {
 // isSetAnywhere reports whether the option is set, in the configuration or in command.
 func (r *Resolved) isSetAnywhere(name string) bool {
 	value, _ := r.getEffective(name)
-	return value.isSet()
+	return value.IsSet()
 }
 
 // checkFlagCollisions rejects a flag of the pipeline's own that the provider also sends with another value. Java fails
@@ -122,26 +122,26 @@ func (v *validator) checkFlagCollisions() {
 		return
 	}
 	for _, flag := range v.listCommandFlags() {
-		alias, ok := findOptionAlias(v.Kind, v.SDK(), flag.name)
+		alias, ok := FindAlias(v.Kind, v.SDK(), flag.name)
 		switch {
 		case isRunnerFlag(flag):
 			v.addError(Command, "Option set by the provider", `Remove --runner from command, as the provider adds its own. Set the attribute instead, such as runner = "dataflow".`)
-		case ok && alias.option.startsNoJob && v.isReserved(alias.option) && !v.mayBeOwnReservedName(alias, flag.name, flag.argument):
-			v.diagnostics = append(v.diagnostics, newReservedError(alias.option, flag.getOrigin()))
+		case ok && alias.Option.startsNoJob && v.isReserved(alias.Option) && !v.mayBeOwnReservedName(alias, flag.name, flag.argument):
+			v.diagnostics = append(v.diagnostics, newReservedError(alias.Option, flag.getOrigin()))
 		case ok:
 			v.checkCollision(alias, flag.name, flag.argument, flag.getOrigin())
 			v.checkItemsInCommand(alias, flag)
 		}
 	}
 	for _, key := range sortedKeys(v.Entries(Parameters)) {
-		if alias, ok := findOptionAlias(v.Kind, v.SDK(), key); ok && !slices.Contains(singularAliases, key) {
+		if alias, ok := FindAlias(v.Kind, v.SDK(), key); ok && !slices.Contains(singularAliases, key) {
 			v.checkCollision(alias, key, v.Entries(Parameters)[key], attributePath{attribute: Parameters, key: key})
 		}
 	}
 }
 
-func (v *validator) checkCollision(alias optionAlias, key, argument string, origin attributePath) {
-	option, isAppended := alias.option, alias.sdk == Python || alias.flag().Repeated || alias.sdk == Java && alias.option.Type != Map
+func (v *validator) checkCollision(alias Alias, key, argument string, origin attributePath) {
+	option, isAppended := alias.Option, alias.SDK == Python || alias.Flag().Repeated || alias.SDK == Java && alias.Option.Type != Map
 	if !v.isExported && (key == Labels && v.OnDataflow() || option.Name == Name && !v.mayHave(Name)) {
 		v.diagnostics = append(v.diagnostics, origin.newError("Option set by the provider",
 			"Remove %s: the provider passes that flag to identify the job. Set the attribute %s instead.", origin, option.Name))
@@ -154,16 +154,16 @@ func (v *validator) checkCollision(alias optionAlias, key, argument string, orig
 	if option.Type.isCollection() {
 		sent = v.getLaunchValues(Launch{Labels: v.Entries(Labels)}).options[option.Name]
 	}
-	own, _ := v.tryParseValue(option, alias.decode(key, argument), origin)
-	if sent.isSet() && !sent.Unknown && !v.canonicalize(option, own).equal(v.canonicalize(option, sent)) {
+	own, _ := v.tryParseValue(option, alias.Decode(key, argument), origin)
+	if sent.IsSet() && !sent.Unknown && !v.AreEquivalent(option, own, sent) {
 		v.diagnostics = append(v.diagnostics, origin.newError("Duplicate option",
 			"%s conflicts with the flag that the provider passes for %s. Set the value in that attribute only.", origin, option.Name))
 	}
 }
 
 // checkItemsInCommand rejects a Reserved service option in a list flag of command.
-func (v *validator) checkItemsInCommand(alias optionAlias, flag commandFlag) {
-	if alias.option.Name != experiments && alias.option.Name != serviceOptions {
+func (v *validator) checkItemsInCommand(alias Alias, flag commandFlag) {
+	if alias.Option.Name != Experiments && alias.Option.Name != ServiceOptions {
 		return
 	}
 	for _, item := range alias.splitList(flag.argument) {

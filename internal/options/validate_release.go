@@ -36,7 +36,7 @@ func (v *validator) checkRelease() {
 // UsesServiceParallelUpdate reports whether experiments make Dataflow drain the old job in an update,
 // instead of passing its state to the new one.
 func (r *Resolved) UsesServiceParallelUpdate() bool {
-	items := slices.Concat(r.Items(experiments), r.Items(serviceOptions))
+	items := slices.Concat(r.Items(Experiments), r.Items(ServiceOptions))
 	return !slices.Contains(items, "update_strategy_in_place_update") && slices.ContainsFunc(items, func(item string) bool {
 		return item == "update_strategy_parallel_job_update" || strings.HasPrefix(item, "parallel_replace_job_")
 	})

@@ -1,5 +1,7 @@
 package options
 
+import "terraform.local/terraform-provider-beam/internal/options/beamyaml"
+
 const (
 	// maxElementCount limits each list, set and map attribute.
 	maxElementCount = 10000
@@ -21,7 +23,7 @@ func (v *validator) checkElementCounts() bool {
 			names = append(names, name)
 		}
 	}
-	for _, name := range sortedSet(names) {
+	for _, name := range SortedSet(names) {
 		v.addError(name, "Too many elements", "%s has more than the limit of %d elements. Store the values in a file, and pass its path.", name, maxElementCount)
 	}
 	return names == nil
@@ -45,13 +47,13 @@ func (v *validator) checkRequestSize() {
 	if length*maxJSONExpansion+requestOverhead <= maxTemplateRequestSize {
 		return
 	}
-	size := len(formatValue([]any{v.Entries(Parameters), v.Entries(SecretParameters), items})) + requestOverhead
+	size := len(FormatValue([]any{v.Entries(Parameters), v.Entries(SecretParameters), items})) + requestOverhead
 	if size <= maxTemplateRequestSize {
 		return
 	}
 	origin, advice := v.getOrigin(Parameters), "Store large values in Cloud Storage, and pass their paths."
 	if v.isYAML() {
-		origin, advice = attributePath{attribute: yamlPipeline}, "Store the pipeline in Cloud Storage, and pass its path as the parameter "+yamlFileParameter+" of a "+Flex.Resource()+"."
+		origin, advice = attributePath{attribute: beamyaml.Pipeline}, "Store the pipeline in Cloud Storage, and pass its path as the parameter "+beamyaml.FileParameter+" of a "+Flex.Resource()+"."
 	}
 	v.diagnostics = append(v.diagnostics, origin.newError("Launch request too large",
 		"With %s, the launch request has about %d bytes as JSON. Dataflow's limit is %d. %s", origin, size, maxTemplateRequestSize, advice))

@@ -55,25 +55,26 @@ type Value struct {
 	UnknownKeys []string
 }
 
-func (v Value) isSet() bool {
+// IsSet reports whether the value is unknown or not empty.
+func (v Value) IsSet() bool {
 	return v.Unknown || v.Text != "" || len(v.Items) > 0 || len(v.Entries) > 0
 }
 
-// equal is false for unknown values, which count as changed.
-func (v Value) equal(other Value) bool {
+// Equal is false for unknown values, which count as changed.
+func (v Value) Equal(other Value) bool {
 	return !v.Unknown && !other.Unknown && v.Text == other.Text &&
 		slices.Equal(v.Items, other.Items) && maps.Equal(v.Entries, other.Entries)
 }
 
-// toJSONValue converts the value to the representation of a Config or a JSON request.
-func (v Value) toJSONValue(valueType Type) any {
+// ToJSONValue converts the value to the representation of a Config or a JSON request.
+func (v Value) ToJSONValue(valueType Type) any {
 	switch valueType {
 	case Int, Float:
 		return parseNumber(v.Text)
 	case Bool:
 		return v.Text == textTrue
 	case List, Set:
-		return toJSONList(v.Items)
+		return ToJSONList(v.Items)
 	case Map:
 		entries := make(map[string]any, len(v.Entries))
 		for key, value := range v.Entries {
@@ -89,20 +90,20 @@ func (v Value) toJSONValue(valueType Type) any {
 // text the attribute's fields cannot express.
 func (o *Option) toConfigValue(value Value) (any, bool) {
 	if o.Type != Object {
-		return value.toJSONValue(o.Type), true
+		return value.ToJSONValue(o.Type), true
 	}
 	fields := o.codec.decode(value.Text)
 	object := map[string]any{}
 	for _, member := range o.Members {
 		if text := fields[member.Name]; text != "" {
-			object[member.Name] = Value{Text: text}.toJSONValue(member.Type)
+			object[member.Name] = Value{Text: text}.ToJSONValue(member.Type)
 		}
 	}
 	return object, o.codec.encode(fields) == value.Text
 }
 
-// formatValue formats a JSON value as a flag argument.
-func formatValue(value any) string {
+// FormatValue formats a JSON value as a flag argument.
+func FormatValue(value any) string {
 	switch value := value.(type) {
 	case nil:
 		return ""
@@ -115,4 +116,9 @@ func formatValue(value any) string {
 	}
 	encoded, _ := json.Marshal(value) // value holds only JSON types
 	return string(encoded)
+}
+
+// IsZero reports whether a JSON value represents "unset".
+func IsZero(raw any) bool {
+	return slices.Contains([]string{"", "0", textFalse, "[]", "{}"}, FormatValue(raw))
 }

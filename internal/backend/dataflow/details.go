@@ -12,6 +12,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
 // getDetails describes the last job of a chain of updates.
@@ -59,10 +60,10 @@ func (b *jobBackend) verifyDetails(ctx context.Context, location job.Location, d
 
 func convertDetails(description *api.Job, kind options.Kind) *job.Details {
 	fields := convertToFields(description)
-	observation := options.ObserveJob(fields, kind)
+	observation := observe.ReadJob(fields, kind)
 	details := &job.Details{
 		Observed: observation.ObservedOptions, Config: removeScalingOptions(observation.Config),
-		StreamingEngine: options.ShowsStreamingEngine(fields), Hash: options.LaunchHash(description.Labels[options.HashLabel]),
+		StreamingEngine: observe.ShowsStreamingEngine(fields), Hash: options.LaunchHash(description.Labels[options.HashLabel]),
 	}
 	if description.Labels != nil {
 		details.Labels = filterUserLabels(description.Labels)

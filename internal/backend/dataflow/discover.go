@@ -15,6 +15,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
 // discoveryBurst is under half of Dataflow's quota of 15,000 monitoring requests per user and minute.
@@ -145,9 +146,9 @@ func (d *Driver) identifyJob(ctx context.Context, kind options.Kind, location jo
 		return ImportResult{}, 0, omitServiceText(err)
 	}
 	// The environment is most of the response, and a template's job seldom needs it.
-	actualKind := options.DetectJobKind(convertToFields(&api.Job{Labels: origin.Labels, PipelineDescription: origin.PipelineDescription}))
+	actualKind := observe.DetectKind(convertToFields(&api.Job{Labels: origin.Labels, PipelineDescription: origin.PipelineDescription}))
 	if actualKind == 0 {
-		actualKind = options.DetectJobKind(convertToFields(origin))
+		actualKind = observe.DetectKind(convertToFields(origin))
 	}
 	if actualKind != 0 && actualKind != kind {
 		return ImportResult{}, actualKind, nil

@@ -14,6 +14,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
 // A job ID starts with its date, and a name cannot start with a digit.
@@ -81,10 +82,10 @@ func (d *Driver) importSchedules(ctx context.Context, record *job.Record) error 
 // convertToImport also returns the kind that description shows, or zero. The result is empty for a job of another kind.
 func (d *Driver) convertToImport(kind options.Kind, ref job.Ref, description *api.Job) (ImportResult, options.Kind) {
 	fields := convertToFields(description)
-	if actualKind := options.DetectJobKind(fields); actualKind != 0 && actualKind != kind.GetLaunchKind() {
+	if actualKind := observe.DetectKind(fields); actualKind != 0 && actualKind != kind.GetLaunchKind() {
 		return ImportResult{}, actualKind
 	}
-	observation := options.ObserveJob(fields, kind)
+	observation := observe.ReadJob(fields, kind)
 	config, observed := observation.Config, &observation.ObservedOptions
 	// For a region that does not exist, Dataflow answers with the jobs of us-central1.
 	config[options.Name], config[options.Project], config[options.Region] = description.Name, ref.Location.Project, cmp.Or(description.Location, ref.Location.Region)
@@ -100,7 +101,7 @@ func (d *Driver) convertToImport(kind options.Kind, ref job.Ref, description *ap
 	noSecrets := len(observation.SecretParameterNames) == 0 && observed.Maps[options.Parameters] != nil && !observed.Partial
 	record := &job.Record{
 		Platform: d, Options: options.Resolve(kind, config), State: job.Unknown, Labels: filterUserLabels(description.Labels),
-		Private: job.PrivateState{Imported: observed, NoSecrets: noSecrets, StreamingEngine: options.ShowsStreamingEngine(fields)},
+		Private: job.PrivateState{Imported: observed, NoSecrets: noSecrets, StreamingEngine: observe.ShowsStreamingEngine(fields)},
 	}
 	status := convertStatus(ref, description)
 	record.ApplyStatus(status)
@@ -109,7 +110,7 @@ func (d *Driver) convertToImport(kind options.Kind, ref job.Ref, description *ap
 }
 
 // buildImportWarnings lists what an import omitted, and the next launch would therefore lack.
-func buildImportWarnings(record *job.Record, observation options.Observation) []diagnostic.Diagnostic {
+func buildImportWarnings(record *job.Record, observation observe.Observation) []diagnostic.Diagnostic {
 	var warnings []diagnostic.Diagnostic
 	if len(observation.SecretParameterNames) > 0 {
 		attribute := options.SecretParameters

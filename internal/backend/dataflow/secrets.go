@@ -12,6 +12,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
 // MayHaveSecrets implements backend.SecretInspector.
@@ -20,13 +21,13 @@ func (d *Driver) MayHaveSecrets(ctx context.Context, ref job.Ref) bool {
 	if err != nil {
 		return true
 	}
-	observation := options.ObserveJob(convertToFields(description), options.Program)
+	observation := observe.ReadJob(convertToFields(description), options.Program)
 	return observation.MayHaveWriteOnlyValues || len(observation.SecretParameterNames) > 0
 }
 
 // haveSameSecrets compares the parameters that job.Details omits.
 func (b *jobBackend) haveSameSecrets(first, second *api.Job) bool {
-	return options.ObserveJob(convertToFields(first), b.kind).HasSameSecrets(options.ObserveJob(convertToFields(second), b.kind))
+	return observe.ReadJob(convertToFields(first), b.kind).HasSameSecrets(observe.ReadJob(convertToFields(second), b.kind))
 }
 
 // accessErrorCodes are returned before the service reads a job, so their messages cannot quote it.

@@ -11,6 +11,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/templates"
 	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
@@ -35,7 +36,7 @@ func (b *jobBackend) selectTemplate(ctx context.Context, request *backend.Submit
 	desired := request.Options
 	if spec := decodeFlexSpec(request.Source); spec != nil {
 		request.Launch.Source = request.Source
-		return options.ParseTemplate(request.Source.Data)
+		return templates.Parse(request.Source.Data)
 	}
 	if desired.TemplateLocation() == "" {
 		request.Launch.Source = &job.Source{SelfContained: true}

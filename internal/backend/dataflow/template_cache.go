@@ -10,6 +10,7 @@ import (
 
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/templates"
 	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
@@ -69,7 +70,7 @@ func (d *Driver) newTemplateReader(ctx context.Context, project, path string) te
 		if err != nil {
 			return nil, err
 		}
-		template, err := options.ParseTemplate(content)
+		template, err := templates.Parse(content)
 		if err != nil {
 			return nil, &invalidTemplateError{err}
 		}
@@ -79,7 +80,7 @@ func (d *Driver) newTemplateReader(ctx context.Context, project, path string) te
 			stored.content = content
 		} else {
 			if content, err = d.client.ReadObject(ctx, project, path+"_metadata"); err == nil {
-				err = template.AddMetadata(content)
+				err = templates.AddMetadata(template, content)
 			}
 			if err != nil && !gcp.IsNotFound(err) {
 				stored.MetadataErr = fmt.Errorf("%s_metadata cannot be read: %w", path, err)

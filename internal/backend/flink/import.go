@@ -12,6 +12,7 @@ import (
 	rest "terraform.local/terraform-provider-beam/internal/flink"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
@@ -60,7 +61,7 @@ func (c *cluster) readImportedOptions(ctx context.Context, record *job.Record) e
 		return err
 	}
 	pipelineOptions = addCheckpointOptions(pipelineOptions, checkpointConfig, settings)
-	record.Private.Imported = new(options.ObserveFlinkJob(pipelineOptions))
+	record.Private.Imported = new(observe.ReadFlinkJob(pipelineOptions))
 	record.Private.UnmanagedOptions = listUnmanagedOptions(pipelineOptions, checkpointConfig, settings)
 	record.SetImportedHash(parseLaunchHash(pipelineOptions))
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	rest "terraform.local/terraform-provider-beam/internal/flink"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
 // addCheckpointOptions returns a job's pipelineOptions with its checkpoint settings that differ from the cluster's, since
@@ -42,7 +43,7 @@ func addCheckpointOptions(pipelineOptions map[string]string, actual rest.Checkpo
 
 // listUnmanagedOptions returns the options of a job that a launch with an empty configuration would not repeat.
 func listUnmanagedOptions(pipelineOptions map[string]string, actual rest.CheckpointConfig, cluster clusterConfig) options.Config {
-	config := options.ListFlinkJobOptions(pipelineOptions, map[string][]string{
+	config := observe.ListFlinkJobOptions(pipelineOptions, map[string][]string{
 		options.Parallelism: {cmp.Or(cluster["parallelism.default"], "1")}, options.MaxParallelism: {cluster["pipeline.max-parallelism"]},
 		options.CheckpointingInterval: {defaultCheckpointIntervalMillis}, options.ShutdownSourcesAfter: {"0", strconv.FormatInt(math.MaxInt64, 10)},
 		options.ExternalizedCheckpoints: {"true"}, options.RetainOnCancellation: {"true"},

@@ -1,32 +1,23 @@
 package options
 
 import (
-	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+
+	"terraform.local/terraform-provider-beam/internal/options/beamyaml"
 )
 
 // This file defines beam_yaml_job. Resolve converts its two attributes to parameters of Google's YAML template, so
 // that all other code sees a Flex job.
 
-// The attributes of beam_yaml_job. jinjaVariables is also the name of its parameter.
-const (
-	yamlPipeline   = "pipeline"
-	jinjaVariables = "jinja_variables"
-
-	yamlTextParameter = "yaml_pipeline"
-	yamlFileParameter = "yaml_pipeline_file"
-)
-
 var yamlSettings = []*Option{
 	{
-		Name: yamlPipeline, Presence: Required, Change: Update, isSetting: true,
+		Name: beamyaml.Pipeline, Presence: Required, Change: Update, isSetting: true,
 		Help: "The text of the Beam YAML pipeline. Its `options.streaming` makes a streaming job.",
 	},
 	{
-		Name: jinjaVariables, Type: Map, Change: Update, isSetting: true,
+		Name: beamyaml.Variables, Type: Map, Change: Update, isSetting: true,
 		Help: "Values for the Jinja expressions in `pipeline`.",
 	},
 }
@@ -56,7 +47,7 @@ func formatYAMLSpecPath(region string) string {
 	return "gs://dataflow-templates-" + region + "/latest/flex/Yaml_Template"
 }
 
-func (r *Resolved) isYAML() bool { return r.Kind == Flex && r.config[yamlPipeline] != nil }
+func (r *Resolved) isYAML() bool { return r.Kind == Flex && r.config[beamyaml.Pipeline] != nil }
 
 // ResourceType returns the type of the resource that has this configuration.
 func (r *Resolved) ResourceType() string {
@@ -70,28 +61,28 @@ func (r *Resolved) ResourceType() string {
 func (r *Resolved) resolveYAMLAttributes() {
 	defer r.setDefaultYAMLSpec() // the document can set the region
 	r.values[Language] = Value{Text: string(Python)}
-	origin := attributePath{attribute: yamlPipeline}
-	pipeline := Value{Unknown: r.config[yamlPipeline] == Unknown{}, Text: normalizeText(r.config.Text(yamlPipeline))}
-	r.addYAMLParameter(yamlTextParameter, pipeline, origin)
-	if r.hasParameter(yamlFileParameter) {
-		r.reportDuplicate(attributePath{attribute: Parameters, key: yamlFileParameter}, origin)
+	origin := attributePath{attribute: beamyaml.Pipeline}
+	pipeline := Value{Unknown: r.config[beamyaml.Pipeline] == Unknown{}, Text: normalizeText(r.config.Text(beamyaml.Pipeline))}
+	r.addYAMLParameter(beamyaml.TextParameter, pipeline, origin)
+	if r.hasParameter(beamyaml.FileParameter) {
+		r.reportDuplicate(attributePath{attribute: Parameters, key: beamyaml.FileParameter}, origin)
 	}
 
-	variablesOrigin := attributePath{attribute: jinjaVariables}
-	if variables := r.parseValue(yamlSettings[1], r.config[jinjaVariables], variablesOrigin); variables.isSet() {
-		r.addYAMLParameter(jinjaVariables, Value{Unknown: variables.Unknown, Text: formatValue(variables.Entries)}, variablesOrigin)
+	variablesOrigin := attributePath{attribute: beamyaml.Variables}
+	if variables := r.parseValue(yamlSettings[1], r.config[beamyaml.Variables], variablesOrigin); variables.IsSet() {
+		r.addYAMLParameter(beamyaml.Variables, Value{Unknown: variables.Unknown, Text: FormatValue(variables.Entries)}, variablesOrigin)
 	}
 	// The request size check reports a longer text.
 	if pipeline.Unknown || len(pipeline.Text) > maxTemplateRequestSize {
 		return
 	}
-	document, err := getYAMLDocument(pipeline.Text)
+	document, err := beamyaml.GetDocument(pipeline.Text)
 	if err != nil {
-		r.addDiagnostic(origin.newError("Invalid value for "+yamlPipeline, "%s %v.", yamlPipeline, err))
+		r.addDiagnostic(origin.newError("Invalid value for "+beamyaml.Pipeline, "%s %v.", beamyaml.Pipeline, err))
 	}
 	r.yamlDocument = document
-	for _, name := range sortedKeys(document.location) {
-		r.extractOption(optionAlias{option: Lookup(Flex, name)}, document.location[name], attributePath{attribute: yamlPipeline, item: "options." + name})
+	for _, name := range sortedKeys(document.Location) {
+		r.extractOption(Alias{Option: Lookup(Flex, name)}, document.Location[name], attributePath{attribute: beamyaml.Pipeline, item: "options." + name})
 	}
 }
 
@@ -127,39 +118,11 @@ func normalizeText(text string) string {
 }
 
 // DeclaresStreaming reports whether the pipeline's YAML text sets options.streaming.
-func (r *Resolved) DeclaresStreaming() bool { return r.yamlDocument.isStreaming }
+func (r *Resolved) DeclaresStreaming() bool { return r.yamlDocument.IsStreaming }
 
 // RemovesStreaming reports whether r drops the options.streaming of previous. An update cannot change a job's type.
 func (r *Resolved) RemovesStreaming(previous *Resolved) bool {
 	_, isParameter := r.Entries(Parameters)[Streaming]
 	isPipelineOption := slices.ContainsFunc(r.Items(additionalPipelineOptions), func(item string) bool { return getItemName(item) == Streaming })
-	return previous.DeclaresStreaming() && r.yamlDocument.omitsStreaming && !isParameter && !isPipelineOption && !r.MayHideOptions()
-}
-
-// convertToYAML converts the observation of a Flex job for beam_yaml_job. Google's template hides its parameters from
-// Beam, so any job that may be written in Python is accepted.
-func (o *Observation) convertToYAML() {
-	if o.Kind == Flex && cmp.Or(o.SDK, Python) == Python {
-		o.Kind = YAML
-	}
-	parameters, _ := o.Config[Parameters].(map[string]any)
-	if parameters[yamlTextParameter] == nil {
-		return
-	}
-	o.Config[yamlPipeline] = parameters[yamlTextParameter]
-	delete(parameters, yamlTextParameter)
-	if variables, ok := decodeJinjaVariables(Config(parameters).Text(jinjaVariables)); ok {
-		o.Config[jinjaVariables] = variables
-		delete(parameters, jinjaVariables)
-	}
-	if len(parameters) == 0 {
-		delete(o.Config, Parameters)
-	}
-}
-
-// decodeJinjaVariables returns the attribute's value for the parameter, unless that has a value that is not a string.
-func decodeJinjaVariables(parameter string) (any, bool) {
-	var variables map[string]string
-	err := json.Unmarshal([]byte(parameter), &variables)
-	return Value{Entries: variables}.toJSONValue(Map), err == nil
+	return previous.DeclaresStreaming() && r.yamlDocument.OmitsStreaming && !isParameter && !isPipelineOption && !r.MayHideOptions()
 }

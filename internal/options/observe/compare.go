@@ -1,4 +1,4 @@
-package options
+package observe
 
 import (
 	"encoding/json"
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"terraform.local/terraform-provider-beam/internal/options"
 )
 
 // ObservedOptions are the option values that a job reports, including defaults. Their JSON is part of the state
@@ -25,10 +27,10 @@ type ObservedOptions struct {
 
 // getOption returns an option's observed value. zone and worker_zone are interchangeable.
 func (o ObservedOptions) getOption(name string) (string, bool) {
-	if value := o.Options[zone]; value != "" && name == workerZone {
+	if value := o.Options[options.Zone]; value != "" && name == options.WorkerZone {
 		return value, true
 	}
-	if value := o.Options[workerZone]; value != "" && name == zone {
+	if value := o.Options[options.WorkerZone]; value != "" && name == options.Zone {
 		return value, true
 	}
 	value, known := o.Options[name]
@@ -36,22 +38,22 @@ func (o ObservedOptions) getOption(name string) (string, bool) {
 }
 
 // matchesObserved reports whether configured is equivalent to observed.
-func (r *Resolved) matchesObserved(option *Option, configured Value, observed string) bool {
-	if option.Name == TemplatePath {
+func matchesObserved(r *options.Resolved, option *options.Option, configured options.Value, observed string) bool {
+	if option.Name == options.TemplatePath {
 		// The service reads Google's templates from a regional copy of their bucket.
 		original := func(path string) string {
 			bucket, name, _ := strings.Cut(strings.TrimPrefix(path, "gs://"), "/")
-			return strings.TrimSuffix(bucket, "-"+r.Text(Region)) + "/" + name
+			return strings.TrimSuffix(bucket, "-"+r.Text(options.Region)) + "/" + name
 		}
 		return !configured.Unknown && original(configured.Text) == original(observed)
 	}
-	return r.canonicalize(option, configured).equal(r.canonicalize(option, Value{Text: observed}))
+	return r.AreEquivalent(option, configured, options.Value{Text: observed})
 }
 
 // hasEntry reports whether the job has a label or a parameter with the configured value.
 func (o ObservedOptions) hasEntry(attribute, key, configured string) bool {
 	observed := o.Maps[attribute][key]
-	return configured == observed || attribute == Parameters && slices.Contains(o.Parsed, key) && parsesTo(configured, observed)
+	return configured == observed || attribute == options.Parameters && slices.Contains(o.Parsed, key) && parsesTo(configured, observed)
 }
 
 // parsesTo reports whether an SDK could parse configured into the observed number, boolean, list or object.
@@ -61,7 +63,7 @@ func parsesTo(configured, observed string) bool {
 		other, err := strconv.ParseFloat(configured, 64)
 		return err == nil && number == other
 	}
-	if observed == textTrue || observed == textFalse {
+	if observed == "true" || observed == "false" {
 		return strings.EqualFold(configured, observed)
 	}
 	var decoded any
@@ -85,20 +87,20 @@ const (
 )
 
 // CompareChange compares a change with an imported job: first with its state, then with the observed options.
-func (o ObservedOptions) CompareChange(change Change, state, config *Resolved) MatchResult {
-	desired, recorded := config.getCanonicalValues()[change.Name], state.getCanonicalValues()[change.Name]
+func (o ObservedOptions) CompareChange(change options.Change, state, config *options.Resolved) MatchResult {
+	desired, recorded := config.GetCanonicalValues()[change.Name], state.GetCanonicalValues()[change.Name]
 	switch {
-	case !desired.isSet():
+	case !desired.IsSet():
 		return Match
-	case (change.Item != nil || change.Bundles != nil) && findInItems(config.Kind, o.Experiments, change.Name).equal(desired):
+	case (change.Item != nil || change.Bundles != nil) && findInItems(config.Kind, o.Experiments, change.Name).Equal(desired):
 		return Match
-	case change.Name == Parameters || change.Name == Labels:
+	case change.Name == options.Parameters || change.Name == options.Labels:
 		// Only the state of a moved job names its spec, and that state has every parameter.
-		o.Partial = o.Partial && !state.Has(ContainerSpecPath)
+		o.Partial = o.Partial && !state.Has(options.ContainerSpecPath)
 		return o.compareEntries(change.Name, recorded.Entries, desired)
-	case change.Type == List || change.Type == Set:
+	case change.Type == options.List || change.Type == options.Set:
 		return o.compareItems(recorded.Items, desired)
-	case change.Type == Map:
+	case change.Type == options.Map:
 		return Unverified
 	}
 	observed, known := recorded.Text, true
@@ -108,13 +110,13 @@ func (o ObservedOptions) CompareChange(change Change, state, config *Resolved) M
 	switch {
 	case !known:
 		return Unverified
-	case config.matchesObserved(change.Option, desired, observed):
+	case matchesObserved(config, change.Option, desired, observed):
 		return Match
 	}
 	return Mismatch
 }
 
-func (o ObservedOptions) compareItems(recorded []string, desired Value) MatchResult {
+func (o ObservedOptions) compareItems(recorded []string, desired options.Value) MatchResult {
 	observed := slices.Concat(recorded, o.Experiments)
 	if desired.Unknown || slices.ContainsFunc(desired.Items, func(item string) bool { return !slices.Contains(observed, item) }) {
 		return Unverified
@@ -122,7 +124,7 @@ func (o ObservedOptions) compareItems(recorded []string, desired Value) MatchRes
 	return Match
 }
 
-func (o ObservedOptions) compareEntries(attribute string, recorded map[string]string, desired Value) MatchResult {
+func (o ObservedOptions) compareEntries(attribute string, recorded map[string]string, desired options.Value) MatchResult {
 	if desired.Unknown {
 		return Mismatch
 	}
@@ -133,7 +135,7 @@ func (o ObservedOptions) compareEntries(attribute string, recorded map[string]st
 			continue
 		}
 		_, stated := recorded[key]
-		hidden := o.Maps[attribute] == nil || value == "" || attribute == Parameters && (o.Partial || isLikelySecret(key, value))
+		hidden := o.Maps[attribute] == nil || value == "" || attribute == options.Parameters && (o.Partial || options.IsLikelySecret(key, value))
 		if known || stated || !hidden {
 			return Mismatch
 		}
@@ -144,17 +146,18 @@ func (o ObservedOptions) compareEntries(attribute string, recorded map[string]st
 
 // ApplyDrift returns r with each configured option replaced by its observed value. Options that the job does not
 // report are unchanged.
-func (o ObservedOptions) ApplyDrift(r *Resolved) *Resolved {
+func (o ObservedOptions) ApplyDrift(r *options.Resolved) *options.Resolved {
 	actual := map[string]string{}
-	for name, value := range r.values {
-		if observed, _ := o.getOption(name); observed != "" && value.Text != "" && !r.matchesObserved(Lookup(r.Kind, name), value, observed) {
+	for _, option := range r.ListSetOptions() {
+		name, value := option.Name, r.Value(option.Name)
+		if observed, _ := o.getOption(name); observed != "" && value.Text != "" && !matchesObserved(r, option, value, observed) {
 			actual[name] = observed
 		}
 	}
-	changes := Config{}
+	changes := options.Config{}
 	r = r.WithActualValues(actual)
-	for _, attribute := range []string{Parameters, Labels} {
-		written, _ := r.config[attribute].(map[string]any)
+	for _, attribute := range []string{options.Parameters, options.Labels} {
+		written, _ := r.Config()[attribute].(map[string]any)
 		written = maps.Clone(written)
 		for key, value := range r.Entries(attribute) {
 			if observed, known := o.Maps[attribute][key]; known && written[key] != nil && !o.hasEntry(attribute, key, value) {
@@ -163,4 +166,9 @@ func (o ObservedOptions) ApplyDrift(r *Resolved) *Resolved {
 		}
 	}
 	return r.With(changes)
+}
+
+// findInItems returns the value that a job's experiments and service options give an option.
+func findInItems(kind options.Kind, items []string, name string) options.Value {
+	return options.Resolve(kind, options.Config{options.Runner: options.DataflowRunner, options.Experiments: options.ToJSONList(items)}).Value(name)
 }

@@ -1,19 +1,19 @@
-package options
+package observe
 
 import (
+	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+
+	"terraform.local/terraform-provider-beam/internal/diagnostic"
+	"terraform.local/terraform-provider-beam/internal/options"
 )
 
 var (
-	// serviceExperiments are those that the service and the SDKs add to the pipeline's own list.
-	serviceExperiments = compileAnchored(`disable_runner_v2_reason=.*|enable_always_on_exception_sampling|enable_streaming_java_vmr|` +
-		`beam_fn_api|use_unified_worker|use_portable_job_submission|use_multiple_sdk_containers|use_staged_dataflow_worker_jar|` +
-		`enable_streaming_engine|enable_windmill_service|use_fastavro|runner_harness_container_image=.*|use_beam_bq_sink`)
-
 	// pythonSuffix is the JOBNAME.TIMESTAMP that Python appends to its directories.
-	pythonSuffix = re(`/[^/]+\.\d{9,}\.\d+/?$`)
+	pythonSuffix = regexp.MustCompile(`/[^/]+\.\d{9,}\.\d+/?$`)
 
 	// sdkOwnOptions are reported with a value by jobs that never set them.
 	sdkOwnOptions = strings.Fields(`
@@ -32,34 +32,37 @@ var (
 )
 
 func (o *observer) readEnvironment() {
-	environment := o.job.getObject("environment")
-	for _, option := range environmentOptionsInResponse {
-		if option.Shown.Always && environment.getValue("workerPools") != nil {
+	environment := o.job.GetObject("environment")
+	for _, option := range options.All {
+		if option.Shown.Path == "" {
+			continue
+		}
+		if option.Shown.Always && environment.GetValue("workerPools") != nil {
 			o.ObservedOptions.Options[option.Name] = ""
 		}
-		raw := environment.getValue(option.Shown.Path)
-		o.record(option, raw, option.Shown.Chosen == nil || !option.Shown.Chosen.MatchString(formatValue(raw)))
+		raw := environment.GetValue(option.Shown.Path)
+		o.record(option, raw, option.Shown.Chosen == nil || !option.Shown.Chosen.MatchString(options.FormatValue(raw)))
 	}
-	if o.SDK == Java && o.job.getString("type") == "JOB_TYPE_STREAMING" && slices.ContainsFunc(environment.getStrings("experiments"), enablesStreamingEngine) {
-		o.record(Lookup(o.kind, EnableStreamingEngine), true, true)
+	if o.SDK == options.Java && o.job.GetString("type") == "JOB_TYPE_STREAMING" && slices.ContainsFunc(environment.GetStrings("experiments"), options.EnablesStreamingEngine) {
+		o.record(options.Lookup(o.kind, options.EnableStreamingEngine), true, true)
 	}
 }
 
 // recordFlag records one of Beam's options under an SDK's name for it, and reports whether it was one.
 func (o *observer) recordFlag(name string, raw any) bool {
-	alias, ok := findOptionAlias(Flex, "", name)
-	if !ok || alias.sdk == "" || alias.option.isNested() || alias.option.Presence == RawOnly {
+	alias, ok := options.FindAlias(options.Flex, "", name)
+	if !ok || alias.SDK == "" || alias.Option.IsNested() || alias.Option.Presence == options.RawOnly {
 		return false
 	}
-	if _, scalar := raw.([]any); !scalar && alias.option.Type != Map {
+	if _, scalar := raw.([]any); !scalar && alias.Option.Type != options.Map {
 		// Python reports an absent switch as false, which does not imply the opposite switch.
-		if formatValue(raw) == textFalse && name == "no_use_public_ips" {
+		if options.FormatValue(raw) == "false" && name == "no_use_public_ips" {
 			return true
 		}
-		raw = alias.decode(name, formatValue(raw))
+		raw = alias.Decode(name, options.FormatValue(raw))
 	}
-	option := alias.option
-	implied := option.AlwaysOn && o.SDK != Java || option.Name == Streaming
+	option := alias.Option
+	implied := option.AlwaysOn && o.SDK != options.Java || option.Name == options.Streaming
 	if !option.Shown.Never && !implied {
 		o.record(option, raw, true)
 	}
@@ -68,16 +71,16 @@ func (o *observer) recordFlag(name string, raw any) bool {
 
 // readDisplayData reads a classic job, whose list of options keeps the values of the template's build.
 func (o *observer) readDisplayData() {
-	o.record(Lookup(Classic, TemplatePath), o.getTemplateLocation(), true)
-	for _, item := range o.job.getObjects("pipelineDescription.displayData") {
-		o.markComplete(Parameters)
+	o.record(options.Lookup(options.Classic, options.TemplatePath), o.getTemplateLocation(), true)
+	for _, item := range o.job.GetObjects("pipelineDescription.displayData") {
+		o.markComplete(options.Parameters)
 		var raw any
 		for _, field := range []string{"strValue", "int64Value", "floatValue", "boolValue"} {
 			if raw == nil {
 				raw = item[field]
 			}
 		}
-		switch key, namespace := item.getString("key"), item.getString("namespace"); {
+		switch key, namespace := item.GetString("key"), item.GetString("namespace"); {
 		case namespace == "" && key != "templateLocation":
 			o.recordParameter(key, raw, true)
 		case strings.HasSuffix(namespace, ".TemplatesService"):
@@ -89,40 +92,40 @@ func (o *observer) readDisplayData() {
 func (o *observer) readSDKOptions() {
 	// Display data, if present, lists only the options that were passed explicitly.
 	given := map[string]bool{}
-	for _, item := range o.job.getObjects("environment.sdkPipelineOptions.display_data") {
-		given[item.getString("key")] = true
+	for _, item := range o.job.GetObjects("environment.sdkPipelineOptions.display_data") {
+		given[item.GetString("key")] = true
 	}
-	for _, name := range sortedKeys(o.sdkOptions) {
-		o.markComplete(Parameters)
+	for _, name := range slices.Sorted(maps.Keys(o.sdkOptions)) {
+		o.markComplete(options.Parameters)
 		raw := o.sdkOptions[name]
 		if o.recordFlag(name, raw) || slices.Contains(sdkOwnOptions, name) && (!given[name] || !slices.Contains(sdkDefaultedAttributes, name)) || strings.HasPrefix(name, "beam:") {
 			continue
 		}
-		if requested := given[name] || len(given) == 0 && !IsZero(raw); !o.recordNestedFlag(name, raw, requested) {
+		if requested := given[name] || len(given) == 0 && !options.IsZero(raw); !o.recordNestedFlag(name, raw, requested) {
 			o.recordParameter(name, raw, requested)
 		}
 	}
 	// A Python pipeline often reads its own flags with argparse, and hands Beam only the rest.
-	o.ObservedOptions.Partial = o.SDK == Python && len(o.sdkOptions) > 0
+	o.ObservedOptions.Partial = o.SDK == options.Python && len(o.sdkOptions) > 0
 	// If only one of temp_location and staging_location is set, the SDK derives the other.
-	if temp := strings.TrimRight(o.Config.Text(TempLocation), "/"); o.SDK != Go &&
-		slices.Contains([]string{temp, temp + "/staging"}, strings.TrimRight(o.Config.Text(StagingLocation), "/")) {
-		delete(o.Config, StagingLocation)
+	if temp := strings.TrimRight(o.Config.Text(options.TempLocation), "/"); o.SDK != options.Go &&
+		slices.Contains([]string{temp, temp + "/staging"}, strings.TrimRight(o.Config.Text(options.StagingLocation), "/")) {
+		delete(o.Config, options.StagingLocation)
 	}
 }
 
 func (o *observer) recordParameter(name string, raw any, requested bool) {
 	value := formatParameter(raw)
-	if o.MayHaveWriteOnlyValues || isLikelySecret(name, value) {
+	if o.MayHaveWriteOnlyValues || options.IsLikelySecret(name, value) {
 		if requested {
 			o.SecretParameterNames, o.secretValues = append(o.SecretParameterNames, name), append(o.secretValues, name+"="+value)
 		}
 		return
 	}
-	if number, _ := raw.(float64); requested && math.Abs(number) >= maxExactInteger {
+	if number, _ := raw.(float64); requested && math.Abs(number) >= options.MaxExactInteger {
 		requested, o.InvalidParameterNames = false, append(o.InvalidParameterNames, name)
 	}
-	o.recordEntry(Parameters, name, value, requested)
+	o.recordEntry(options.Parameters, name, value, requested)
 	if _, verbatim := raw.(string); !verbatim && raw != nil {
 		o.ObservedOptions.Parsed = append(o.ObservedOptions.Parsed, name)
 	}
@@ -131,9 +134,9 @@ func (o *observer) recordParameter(name string, raw any, requested bool) {
 // formatParameter formats a value as a parameter string. List items are joined with commas.
 func formatParameter(raw any) string {
 	if _, isList := raw.([]any); isList {
-		return strings.Join(jsonObject{"items": raw}.getStrings("items"), ",")
+		return strings.Join(Object{"items": raw}.GetStrings("items"), ",")
 	}
-	return formatValue(raw)
+	return options.FormatValue(raw)
 }
 
 // markComplete records that the response lists every entry of attribute.
@@ -158,49 +161,42 @@ func (o *observer) recordEntry(attribute, key, value string, requested bool) {
 
 // readExperiments stores experiments only in ObservedOptions, since the service adds most of them.
 func (o *observer) readExperiments() {
-	o.ObservedOptions.Experiments = sortedSet(slices.Concat(o.job.getStrings("environment.experiments"), o.job.getStrings("environment.serviceOptions")))
+	o.ObservedOptions.Experiments = options.SortedSet(slices.Concat(o.job.GetStrings("environment.experiments"), o.job.GetStrings("environment.serviceOptions")))
 }
 
 func (o *observer) readLabels() {
 	if len(o.sdkOptions) > 0 {
-		o.markComplete(Labels) // a full description leaves the field out only if there are none
+		o.markComplete(options.Labels) // a full description leaves the field out only if there are none
 	}
-	for key, value := range o.job.getObject("labels") {
-		o.recordEntry(Labels, key, formatValue(value), IsUserLabel(key))
+	for key, value := range o.job.GetObject("labels") {
+		o.recordEntry(options.Labels, key, options.FormatValue(value), options.IsUserLabel(key))
 	}
-}
-
-// IsUserLabel is false for the labels that Google's tools and the provider add.
-func IsUserLabel(key string) bool { return !isProviderLabel(key) && !strings.HasPrefix(key, "goog-") }
-
-func isProviderLabel(key string) bool {
-	return key == LaunchLabel || key == HashLabel || key == SecretsLabel
 }
 
 // removeInvalidOptions makes Config pass Validate. The service reports combinations of values that a launch cannot
 // request.
 func (o *observer) removeInvalidOptions() {
-	if o.kind == Program && o.SDK != "" {
-		o.Config[Language] = string(o.SDK)
+	if o.kind == options.Program && o.SDK != "" {
+		o.Config[options.Language] = string(o.SDK)
 	}
-	if o.kind == Program {
-		o.Config[Runner] = DataflowRunner
+	if o.kind == options.Program {
+		o.Config[options.Runner] = options.DataflowRunner
 	}
-	if o.Config[workerZone] != nil {
-		delete(o.Config, zone)
+	if o.Config[options.WorkerZone] != nil {
+		delete(o.Config, options.Zone)
 	}
-	if o.Config[workerZone] != nil || o.Config[zone] != nil || o.Config.Text(workerRegion) == o.job.getString("location") {
-		delete(o.Config, workerRegion)
+	if o.Config[options.WorkerZone] != nil || o.Config[options.Zone] != nil || o.Config.Text(options.WorkerRegion) == o.job.GetString("location") {
+		delete(o.Config, options.WorkerRegion)
 	}
-	if temp := o.ObservedOptions.Options[TempLocation]; o.Config[kmsKeyName] != nil && temp != "" {
-		o.Config[TempLocation] = temp
+	if temp := o.ObservedOptions.Options[options.TempLocation]; o.Config[options.KMSKeyName] != nil && temp != "" {
+		o.Config[options.TempLocation] = temp
 	}
-	for _, finding := range Resolve(o.kind, o.Config).Validate() {
+	for _, finding := range options.Resolve(o.kind, o.Config).Validate() {
 		entries, isMap := o.Config.Get(finding.Attribute).(map[string]any)
 		switch {
-		case finding.Warning || finding.Attribute == kmsKeyName:
+		case finding.Warning || finding.Attribute == options.KMSKeyName:
 		case isMap && finding.Key != "":
-			if delete(entries, finding.Key); finding.Attribute == Parameters {
+			if delete(entries, finding.Key); finding.Attribute == options.Parameters {
 				o.InvalidParameterNames = append(o.InvalidParameterNames, finding.Key)
 			}
 		case strings.Contains(finding.Attribute, "."):
@@ -209,4 +205,32 @@ func (o *observer) removeInvalidOptions() {
 			delete(o.Config, finding.Attribute)
 		}
 	}
+}
+
+// recordNestedFlag records an entry of sdkPipelineOptions as a nested attribute, and reports whether it is one.
+func (o *observer) recordNestedFlag(name string, raw any, requested bool) bool {
+	alias, ok := options.FindAlias(options.Flex, o.SDK, name)
+	if !ok || !alias.Option.IsNested() || !alias.Option.On(o.kind) || !alias.Option.IsReadByDataflow() {
+		return false
+	}
+	option := alias.Option
+	switch reported := raw.(type) {
+	case []any:
+		if option.Type == options.Map {
+			raw = options.DecodePairs(Object{"items": reported}.GetStrings("items"), alias.Flag().PairSeparator)
+		}
+	case string:
+		raw = alias.Decode(name, reported)
+	}
+	value, findings := option.Parse(raw)
+	if diagnostic.HasError(findings) || options.IsLikelySecret("", options.FormatValue(raw)) {
+		return false
+	}
+	if value.Text != "" {
+		o.ObservedOptions.Options[option.Name] = value.Text
+	}
+	if requested && value.IsSet() {
+		o.Config.Set(option.Name, value.ToJSONValue(option.Type))
+	}
+	return true
 }

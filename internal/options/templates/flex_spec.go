@@ -1,4 +1,4 @@
-package options
+package templates
 
 import (
 	"bytes"
@@ -10,58 +10,39 @@ import (
 	"strings"
 
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
+	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
 // This file defines the data source beam_flex_template_spec.
 
-const (
-	specMetadata = "metadata"
-	yamlLanguage = "yaml"
-)
-
-// specSettings are the attributes that are not default options. Field is the key in the spec.
-var specSettings = []*Option{
-	{Name: Image, Presence: Required, Rule: imageRule.withNotEmpty(), Field: "image", Help: "The launcher image."},
-	{Name: Language, Presence: Required, Rule: oneOf(string(Java), string(Python), string(Go), yamlLanguage).withNotEmpty(), Help: "The pipeline's language."},
-	{Name: specMetadata, Help: "The template's metadata as JSON text, which declares its parameters and whether it is `streaming`."},
-	{
-		Name: "image_repository_username_secret_id", Field: "imageRepositoryUsernameSecretId",
-		Help: "The Secret Manager version that holds the user name for a private registry.",
-	},
-	{
-		Name: "image_repository_password_secret_id", Field: "imageRepositoryPasswordSecretId",
-		Help: "The Secret Manager version that holds the password for a private registry.",
-	},
-	{Name: "image_repository_cert_path", Field: "imageRepositoryCertPath", Rule: optionalObjectRule.withExample("gs://example-bucket/registry.crt"), Help: "The certificate of a private registry."},
-}
-
 // ListFlexSpecAttributes returns the inputs of a spec: its settings, and the options that it can give a default.
-func ListFlexSpecAttributes() []*Option {
-	return slices.Concat(specSettings, slices.DeleteFunc(slices.Clone(ListOptions(Flex)), func(option *Option) bool { return !option.hasField(Flex) }))
+func ListFlexSpecAttributes() []*options.Option {
+	return slices.Concat(options.FlexSpecSettings, slices.DeleteFunc(slices.Clone(options.ListOptions(options.Flex)), func(option *options.Option) bool { return !option.HasField(options.Flex) }))
 }
 
 // BuildFlexSpec validates config and returns the spec in gcloud's layout. It skips unknown values.
-func BuildFlexSpec(config Config) (string, []diagnostic.Diagnostic) {
-	settings, spec := &Resolved{Kind: Flex}, map[string]any{}
-	var language string
-	for _, option := range specSettings {
-		text := settings.parseValue(option, config[option.Name], attributePath{attribute: option.Name}).Text
-		if option.Name == Language {
-			language = text
-		} else if option.Field != "" && text != "" {
-			spec[option.Field] = text
+func BuildFlexSpec(config options.Config) (string, []diagnostic.Diagnostic) {
+	spec, language := map[string]any{}, ""
+	var diagnostics []diagnostic.Diagnostic
+	for _, option := range options.FlexSpecSettings {
+		value, findings := option.Parse(config[option.Name])
+		diagnostics = append(diagnostics, findings...)
+		if option.Name == options.Language {
+			language = value.Text
+		} else if option.Field != "" && value.Text != "" {
+			spec[option.Field] = value.Text
 		}
 	}
 	spec["sdkInfo"] = map[string]any{"language": strings.ToUpper(language)}
-	diagnostics := settings.Diagnostics
-
-	if text := config.Text(specMetadata); text != "" {
+	if text := config.Text(options.FlexSpecMetadata); text != "" {
 		metadata, err := parseSpecMetadata(text)
-		if spec[specMetadata] = metadata; err != nil {
-			diagnostics = append(diagnostics, attributePath{attribute: specMetadata}.newError("Invalid value for "+specMetadata, "%s is invalid: %v.", specMetadata, err))
+		if spec[options.FlexSpecMetadata] = metadata; err != nil {
+			finding := diagnostic.NewError("Invalid value for "+options.FlexSpecMetadata, fmt.Sprintf("%s is invalid: %v.", options.FlexSpecMetadata, err))
+			diagnostics = append(diagnostics, finding.WithAttribute(options.FlexSpecMetadata))
 		}
 	}
-	environment, findings := buildDefaultEnvironment(config, parseSDKName(language))
+	environment, findings := buildDefaultEnvironment(config, observe.ParseSDKName(language))
 	spec["defaultEnvironment"] = environment
 
 	var encoded bytes.Buffer
@@ -72,21 +53,21 @@ func BuildFlexSpec(config Config) (string, []diagnostic.Diagnostic) {
 	return strings.TrimSuffix(encoded.String(), "\n"), append(diagnostics, findings...)
 }
 
-func buildDefaultEnvironment(config Config, sdk SDK) (map[string]any, []diagnostic.Diagnostic) {
-	launch := Config{}
+func buildDefaultEnvironment(config options.Config, sdk options.SDK) (map[string]any, []diagnostic.Diagnostic) {
+	launch := options.Config{}
 	maps.Copy(launch, config)
 	// An unknown spec path makes the validator skip the rules about the template and about options that a launch may add.
-	launch[ContainerSpecPath], launch[Parameters], launch[Image], launch[Language] = Unknown{}, Unknown{}, nil, string(sdk)
-	resolved := Resolve(Flex, launch)
+	launch[options.ContainerSpecPath], launch[options.Parameters], launch[options.Image], launch[options.Language] = options.Unknown{}, options.Unknown{}, nil, string(sdk)
+	resolved := options.Resolve(options.Flex, launch)
 	diagnostics := resolved.Validate()
-	if name := resolved.Text(subnetwork); name != "" && !strings.Contains(name, "/") {
-		diagnostics = append(diagnostics, resolved.getOrigin(subnetwork).newError("Invalid value for "+subnetwork,
+	if name := resolved.Text(options.Subnetwork); name != "" && !strings.Contains(name, "/") {
+		diagnostics = append(diagnostics, resolved.NewError(options.Subnetwork, "Invalid value for "+options.Subnetwork,
 			"A spec has no region, so subnetwork must be a path, such as `regions/us-central1/subnetworks/%s`.", name))
 	}
-	if !resolved.Has(TempLocation) && resolved.Has(StagingLocation) {
-		resolved = resolved.With(Config{TempLocation: launch[StagingLocation]}) // as gcloud does
+	if !resolved.Has(options.TempLocation) && resolved.Has(options.StagingLocation) {
+		resolved = resolved.With(options.Config{options.TempLocation: launch[options.StagingLocation]}) // as gcloud does
 	}
-	environment, err := resolved.BuildTemplateEnvironment(Launch{Labels: resolved.Entries(Labels)})
+	environment, err := resolved.BuildTemplateEnvironment(options.Launch{Labels: resolved.Entries(options.Labels)})
 	if err != nil && sdk != "" && !diagnostic.HasError(diagnostics) {
 		diagnostics = append(diagnostics, diagnostic.FromError("Invalid default options", err))
 	}
@@ -121,7 +102,7 @@ func parseSpecMetadata(text string) (map[string]any, error) {
 	for i, raw := range parameters {
 		written, _ := raw.(map[string]any)
 		parameter, err := readTypedFields(written, parameterFields, "name", "label", "helpText")
-		if name := formatValue(written["name"]); err == nil && names[name] {
+		if name := options.FormatValue(written["name"]); err == nil && names[name] {
 			err = fmt.Errorf("the name %q is declared twice", name)
 		} else {
 			names[name] = true
@@ -130,7 +111,7 @@ func parseSpecMetadata(text string) (map[string]any, error) {
 			return nil, fmt.Errorf("in parameters[%d], %w", i, err)
 		}
 		for key, value := range written {
-			if !slices.ContainsFunc(sortedKeys(parameterFields), func(field string) bool { return key == field || key == toSnakeCase(field) }) {
+			if !slices.ContainsFunc(slices.Sorted(maps.Keys(parameterFields)), func(field string) bool { return key == field || key == observe.ToSnakeCase(field) }) {
 				parameter[key] = value
 			}
 		}
@@ -140,11 +121,11 @@ func parseSpecMetadata(text string) (map[string]any, error) {
 }
 
 // readTypedFields returns the fields of object that types names, and checks their types.
-func readTypedFields(object jsonObject, types map[string]any, required ...string) (map[string]any, error) {
+func readTypedFields(object observe.Object, types map[string]any, required ...string) (map[string]any, error) {
 	fields := map[string]any{}
-	for _, name := range sortedKeys(types) {
-		switch value := object.getValue(name); {
-		case slices.Contains(required, name) && strings.TrimSpace(formatValue(value)) == "":
+	for _, name := range slices.Sorted(maps.Keys(types)) {
+		switch value := object.GetValue(name); {
+		case slices.Contains(required, name) && strings.TrimSpace(options.FormatValue(value)) == "":
 			return nil, errors.New(name + " is missing")
 		case value == nil:
 		case describeJSONType(value) != describeJSONType(types[name]):

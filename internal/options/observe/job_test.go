@@ -1,4 +1,4 @@
-package options_test
+package observe_test
 
 import (
 	"encoding/json"
@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
 // These responses have the structure of Dataflow's, with a sample of the values that the service adds.
@@ -92,7 +93,7 @@ func TestObserveJob_ReturnsOnlyRequestedOptions(t *testing.T) {
 		"garbled": {response: `{"labels": [], "environment": {"workerPools": [], "sdkPipelineOptions": {"options": 3}}, "pipelineDescription": "x"}`, config: `{}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			observed := options.ObserveJob(decodeJSON(t, c.response), options.Classic)
+			observed := observe.ReadJob(decodeJSON(t, c.response), options.Classic)
 			expected := []any{c.kind, options.Config(decodeJSON(t, c.config)), c.secretNames, c.invalidNames}
 			if diff := cmp.Diff(expected, []any{observed.Kind, observed.Config, observed.SecretParameterNames, observed.InvalidParameterNames}); diff != "" {
 				t.Errorf("(-expected +actual):\n%s", diff)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/templates"
 )
 
 // summarizeTemplateFindings checks a configuration, given as JSON, and marks each warning with a question mark.
@@ -31,7 +32,7 @@ func TestCheckTemplate_Findings(t *testing.T) {
 	withoutSDK := parseTemplate(t, `{"image": "i", "metadata": {"streaming": true, "parameters": [{"name": "tempLocation"}]}}`)
 	const built = `{"type": "JOB_TYPE_BATCH", "steps": [], "environment": {"userAgent": {"name": "Apache Beam SDK for Java"}}}`
 	bare, classic := parseTemplate(t, built), parseTemplate(t, built)
-	if err := classic.AddMetadata([]byte(metadata)); err != nil {
+	if err := templates.AddMetadata(classic, []byte(metadata)); err != nil {
 		t.Fatal(err)
 	}
 	const temp = `"temp_location": "gs://example-bucket/tmp"`

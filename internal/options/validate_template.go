@@ -8,12 +8,45 @@ import (
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
 )
 
+// Template is the parsed content of a classic template and its metadata file, or of a Flex spec.
+type Template struct {
+	Kind              Kind
+	SDK               SDK
+	Name, Description string
+	Streaming         bool
+	// Batch is not the opposite of Streaming: a Flex spec need not say which it is.
+	Batch           bool
+	StreamingEngine bool
+	HasMetadata     bool
+	Parameters      []TemplateParameter
+	// BuiltOptionNames names the options that a classic template's pipeline has, declared or not.
+	BuiltOptionNames []string
+	// Defaults holds the names of the options for which the template supplies a value.
+	Defaults map[string]bool
+}
+
+// TemplateParameter is one parameter that a template's metadata declares.
+type TemplateParameter struct {
+	Name, Label, Help string
+	Optional          bool
+	Regexes           []string
+	// IsConditional is true for a parameter that has a default or depends on another parameter.
+	IsConditional bool
+	// OptionalKey is the metadata key that sets Optional, if the API does not define that key.
+	OptionalKey string
+}
+
+// Declares reports whether the template's metadata has the parameter name. t can be nil.
+func (t *Template) Declares(name string) bool {
+	return t != nil && slices.ContainsFunc(t.Parameters, func(p TemplateParameter) bool { return p.Name == name })
+}
+
 var templateAttribute = map[Kind]string{Classic: TemplatePath, Flex: ContainerSpecPath}
 
 // CheckTemplate returns the diagnostics that template reveals in addition to those of Validate.
 func (r *Resolved) CheckTemplate(template *Template) []diagnostic.Diagnostic {
 	if template.Kind != r.Kind {
-		return []diagnostic.Diagnostic{r.getOrigin(templateAttribute[r.Kind]).newError("Wrong kind of template", "%s is a %s. Launch it with the resource %s, as its %s.",
+		return []diagnostic.Diagnostic{r.NewError(templateAttribute[r.Kind], "Wrong kind of template", "%s is a %s. Launch it with the resource %s, as its %s.",
 			r.TemplateLocation(), template.Kind, template.Kind.Resource(), templateAttribute[template.Kind])}
 	}
 	launch := r.ForTemplate(template)
@@ -54,7 +87,7 @@ func (v *validator) listLaunchParameters() (given map[string]launchParameter, co
 		}
 	}
 	for _, form := range v.listDeclaredForms() {
-		given[form.key] = launchParameter{v.getOrigin(form.alias.option.Name), v.BuildTemplateParameters()[form.key]}
+		given[form.key] = launchParameter{v.getOrigin(form.alias.Option.Name), v.BuildTemplateParameters()[form.key]}
 	}
 	return given, complete
 }
@@ -76,7 +109,7 @@ func (v *validator) checkParameters() {
 		if v.checkBeamOptionParameter(name, origin) || !v.template.HasMetadata {
 			continue
 		}
-		if i := findClosestName(name, absentNames); i >= 0 && !slices.Contains(v.template.builtOptionNames, name) {
+		if i := findClosestName(name, absentNames); i >= 0 && !slices.Contains(v.template.BuiltOptionNames, name) {
 			v.diagnostics = append(v.diagnostics, origin.newError("Misspelt parameter", "%s has no parameter %q. Did you mean %q?", v.TemplateLocation(), name, absent[i].Name))
 			absent, absentNames = slices.Delete(absent, i, i+1), slices.Delete(absentNames, i, i+1)
 		} else {
@@ -85,12 +118,12 @@ func (v *validator) checkParameters() {
 		}
 	}
 	for _, declared := range absent {
-		if !complete || v.IsUnknown(additionalPipelineOptions) || declared.isConditional {
+		if !complete || v.IsUnknown(additionalPipelineOptions) || declared.IsConditional {
 			continue
 		}
-		if declared.optionalKey != "" {
+		if declared.OptionalKey != "" {
 			v.addWarning(Parameters, "Parameter may be required", "%s marks the parameter %q with %q, but the API's key is \"isOptional\". "+
-				"The launch fails if Dataflow ignores that key.", v.TemplateLocation(), declared.Name, declared.optionalKey)
+				"The launch fails if Dataflow ignores that key.", v.TemplateLocation(), declared.Name, declared.OptionalKey)
 		}
 		if !declared.Optional {
 			v.addError(Parameters, "Missing parameter", "%s needs the parameter %q.%s", v.TemplateLocation(), declared.Name, declared.formatHelp())
@@ -109,11 +142,11 @@ func listParameterNames(parameters []TemplateParameter) []string {
 // checkBeamOptionParameter checks an undeclared parameter that is a Beam option. It returns false for other
 // parameters.
 func (v *validator) checkBeamOptionParameter(name string, origin attributePath) bool {
-	alias, ok := findOptionAlias(v.Kind, v.SDK(), name)
-	if !ok || origin.attribute == SecretParameters || slices.Contains(singularAliases, name) || alias.option.isNested() || alias.option.Presence != Optional && alias.option.Presence != Defaulted {
+	alias, ok := FindAlias(v.Kind, v.SDK(), name)
+	if !ok || origin.attribute == SecretParameters || slices.Contains(singularAliases, name) || alias.Option.IsNested() || alias.Option.Presence != Optional && alias.Option.Presence != Defaulted {
 		return false
 	}
-	option := alias.option
+	option := alias.Option
 	if v.Kind == Flex && option.Name != Streaming || isRequestPart(option.Name) {
 		return v.Kind == Flex
 	}
