@@ -1,6 +1,5 @@
 //go:build unix
 
-// Package upgrade_test plans the documented configurations of an earlier build on the state that it wrote.
 package upgrade_test
 
 import (
@@ -19,8 +18,6 @@ const (
 	// recordedRoot is the path of fixtureDirectory during the recording, which abspath wrote into the state.
 	recordedRoot = "/tmp/recording"
 )
-
-func TestMain(m *testing.M) { acctest.Main(m) }
 
 // listRecordings returns the directories that hold a state, relative to fixtureDirectory.
 func listRecordings(t *testing.T) (directories []string) {
