@@ -19,11 +19,6 @@ const (
 // Defaults maps an option's path, such as "service_options.network_tags", to its value as configured.
 type Defaults = map[string]any
 
-var useDefaultOptionsSetting = &Option{
-	Name: UseDefaultOptions, Type: Bool, Tristate: true, isSetting: true, Default: defaultTrue,
-	Help: "Whether a Dataflow job takes the provider's `default_options`.",
-}
-
 // defaultableOptions are the options that DefaultOptions takes, in table order. They omit those that only one job type
 // accepts and that the service does not ignore for the other, since a job's type can be unknown until it runs.
 var defaultableOptions = filterTable(func(option *Option) bool {

@@ -88,7 +88,7 @@ type Option struct {
 	AlwaysOn bool
 
 	Java, Python, Go Flag
-	// Field is the option's field in a template launch's environment, on the kinds in FieldOn.
+	// Field is the option's field in a template launch's environment, on the kinds in FieldOn, which defaults to Templates.
 	Field   string
 	FieldOn Kind
 	// Item encodes the option as a list item where it has neither a flag nor a field.
@@ -102,6 +102,12 @@ type Option struct {
 	Live  *ScalingField
 	Shown ResponseMapping
 
+	// flags lists the SDKs whose flag is named after the attribute: in camel case in Java, and unchanged in Python and Go.
+	flags sdkSet
+	// flagName, in snake case, replaces the attribute's name in those flags.
+	flagName string
+	// list names the raw list in which the option is an Item that is named after the attribute.
+	list string
 	// isSetting marks an attribute of the resource that is not a pipeline option.
 	isSetting bool
 	// constraints are the option's rules that involve other options or the job type.

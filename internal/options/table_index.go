@@ -1,73 +1,26 @@
 package options
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
 
 // All lists every entry in the order in which flags are rendered. A group precedes its members.
 var All = indexTable(
-	buildSettings(),
-	withSubject("Releases", releaseSettings),
-	flattenGroup(healthCheckGroup),
-	flattenGroup(rolloutGroup),
-	withSubject("Job", jobOptions),
-	withSubject("Location", locationOptions),
-	withSubject("Scaling", scalingOptions),
-	withSubject("Scaling", []*Option{schedulesOption}),
-	withSubject("Workers", workerOptions),
-	withSubject("Network and security", accessOptions),
-	withSubject("Streaming", streamingOptions),
-	withSubject("Parameters and raw options", customOptions),
-	withSubject(packagingSubject, packagingOptions),
-	withSubject("Logging and memory", harnessOptions),
-	withSubject("Launch", launchOptions),
-	flattenGroup(serviceOptionsGroup),
-	flattenGroup(sdkOptionsGroup),
-	flattenGroup(bigQueryGroup),
-	flattenGroup(directGroup),
-	flattenGroup(prismGroup),
-	flattenGroup(portableGroup),
-	flattenGroup(flinkGroup),
-	flattenGroup(sparkGroup),
-	withSubject("Flink job", buildFlinkJobOptions()),
-	reservedOptions,
-	rawOnlyFlags,
-	rawOnlyItems,
+	resourceSettings, releaseSettings, flattenGroups(healthCheckGroup, rolloutGroup),
+	jobOptions, locationOptions, scalingOptions, []*Option{schedulesOption}, workerOptions, accessOptions, streamingOptions,
+	customOptions, packagingOptions, harnessOptions, launchOptions,
+	flattenGroups(serviceOptionsGroup, sdkOptionsGroup, bigQueryGroup, directGroup, prismGroup, portableGroup, flinkGroup, sparkGroup),
+	flinkJobSettings, flinkJobOptions, reservedOptions, rawOnlyFlags, rawOnlyItems,
 )
-
-const packagingSubject = "Packaging"
 
 func indexTable(sections ...[]*Option) []*Option {
 	table := slices.Concat(sections...)
 	for i, option := range table {
 		option.index = i
+		option.deriveFields()
 	}
 	return table
-}
-
-func withSubject(subject string, options []*Option) []*Option {
-	for _, option := range options {
-		option.Subject = cmp.Or(option.Subject, subject)
-	}
-	return options
-}
-
-// flattenGroup returns group followed by its members. It prefixes their names, and gives them the group's kinds,
-// runners and change class unless they have their own. A nested boolean flag is sent with either value.
-func flattenGroup(group *Option) []*Option {
-	group.Type = Group
-	for _, member := range group.Members {
-		member.Name = group.Name + "." + member.Name
-		member.Only, member.Change = cmp.Or(member.Only, group.Only), cmp.Or(member.Change, group.Change)
-		member.isSetting = group.isSetting
-		if member.Runners == nil {
-			member.Runners = group.Runners
-		}
-		member.Tristate = member.Tristate || member.Type == Bool && (member.hasFlags() || member.Item.hasEntry(textFalse))
-	}
-	return append([]*Option{group}, group.Members...)
 }
 
 // kindIndex holds the parts of the table that one kind needs on every plan.

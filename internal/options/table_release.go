@@ -48,21 +48,21 @@ func newGoDurationRule(minimum time.Duration, expect, example string) Rule {
 }
 
 // The release attributes are optional and not computed, so state that lacks them has no diff.
-var releaseSettings = []*Option{
+var releaseSettings = newSection(Option{Subject: "Releases", Only: releaseKinds, isSetting: true}, []*Option{
 	{
-		Name: OnExternalUpdate, isSetting: true, Only: releaseKinds, Rule: oneOf("revert", KeepExternalUpdate), Default: "`revert`",
+		Name: OnExternalUpdate, Rule: oneOf("revert", KeepExternalUpdate), Default: "`revert`",
 		Help: "The action when something other than Terraform has updated the job. `revert` plans an update to the configuration. " +
 			"`keep` leaves the new job until the configuration changes.",
 	},
 	{
-		Name: DesiredState, isSetting: true, Only: releaseKinds, Rule: oneOf(WaitRunning, StateStopped), Default: "`running`",
+		Name: DesiredState, Rule: oneOf(WaitRunning, StateStopped), Default: "`running`",
 		Help: "`stopped` stops the job as `on_delete` specifies, and keeps the resource. Changes to a stopped job take effect at its next launch.",
 	},
 	{
-		Name: RestartPolicy, isSetting: true, Only: releaseKinds, Rule: oneOf(RestartAlways, RestartOnFailure, RestartNever), Default: "`always`",
+		Name: RestartPolicy, Rule: oneOf(RestartAlways, RestartOnFailure, RestartNever), Default: "`always`",
 		Help: "Whether a plan launches a job again that failed or was stopped outside Terraform. A change that needs a new job always launches one.",
 	},
-}
+})
 
 var healthCheckGroup = &Option{
 	Name: HealthCheck, isSetting: true, Only: releaseKinds,
@@ -94,7 +94,7 @@ var rolloutGroup = &Option{
 				"`snapshot` restores a Java or Python program from a snapshot if the change cannot be made by an update.",
 		},
 		{
-			Name: "rollback", Type: Bool, Tristate: true, Default: "`true`",
+			Name: "rollback", Type: Bool, Tristate: true, Default: defaultTrue,
 			Help: "Whether the apply returns to the previous launch if the new job fails or is unhealthy.",
 		},
 		{

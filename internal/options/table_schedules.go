@@ -48,7 +48,7 @@ var timeZoneRule = Rule{Expect: "a name from the IANA time zone database", Examp
 }}
 
 var schedulesOption = &Option{
-	Name: AutoscalingSchedules, Type: ObjectList, Change: InFlight, Runners: dataflowOnly, isSetting: true,
+	Name: AutoscalingSchedules, Subject: "Scaling", Type: ObjectList, Change: InFlight, Runners: dataflowOnly, isSetting: true,
 	Help: "Recurring periods in which a streaming job scales with other values. Needs Streaming Engine.",
 	Members: []*Option{
 		{Name: Name, Presence: Required, Rule: patternRule(`\S(.*\S)?`, "a name", "peak"), Help: "The schedule's name, which is unique within the job."},

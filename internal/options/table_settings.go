@@ -1,96 +1,88 @@
 package options
 
-// buildSettings returns the attributes that select what to launch and how to manage the job.
-func buildSettings() []*Option {
-	entries := []*Option{
-		{
-			Name: TemplatePath, Only: Classic, Presence: Required, Change: Update, Rule: ObjectRule,
-			Help: "The classic template to launch.",
-		},
-		{
-			Name: ContainerSpecPath, Only: Flex, Change: Update, Rule: optionalObjectRule.withExample("gs://example-bucket/templates/orders.json"),
-			Help: "The spec file of the Flex template to launch. Set this or `image`.",
-		},
-		{
-			Name: Image, Only: Flex, Change: Update, Rule: imageRule,
-			Help: "The launcher image of a Flex template that has no spec file. Needs `sdk`.",
-		},
-		{
-			Name: Language, Only: Templates, Rule: sdkRule, Default: "read from the template",
-			Help: "The template's language, which selects the flag names of options without an API field.",
-		},
-		{
-			Name: Language, Only: Program, Presence: Required, Change: Replace, Rule: sdkRule,
-			Help: "The program's language, which selects its flag names.",
-		},
-		{
-			Name: LaunchOptions, Type: Map, Only: Flex,
-			Help: "Settings for the Flex launcher itself, such as `ft_launch_timeout_secs`.",
-		},
-		{
-			Name: Command, Type: List, Only: Program, Presence: Required, Change: Update, Rule: Rule{KeepEmpty: true},
-			Help: "The program and its first arguments. It runs without a shell, with the options appended as flags.",
-		},
-		{
-			Name: WorkingDirectory, Only: Program, Change: Update, Default: "Terraform's working directory",
-			Help: "The program's working directory.",
-		},
-		{
-			Name: Environment, Type: Map, Only: Program, Change: Update, Rule: environmentRule,
-			Help: "Variables to add to the program's environment.",
-		},
-		{
-			Name: SecretEnvironment, Type: Map, Only: Program, Presence: WriteOnly, Rule: environmentRule,
-			Help: "Environment variables whose values never enter a plan, state, log or error.",
-		},
-		{
-			Name: SecretEnvironment + "_version", Type: Int, Only: Program, Change: Update, Rule: versionRule,
-			Help: "Required with `secret_environment_wo`. Change it whenever that attribute changes.",
-		},
-		{
-			Name: SecretParameters, Type: Map, Only: Templates, Presence: WriteOnly, Rule: parameterRule,
-			Help: "Parameters whose values never enter a plan, state, log or error. Anyone with permission to view the job in Dataflow can read them.",
-		},
-		{
-			Name: SecretParameters + "_version", Type: Int, Only: Templates, Change: Update, Rule: versionRule,
-			Help: "Required with `secret_parameters_wo`. Change it whenever that attribute changes.",
-		},
-		{
-			Name: Triggers, Type: Map, Only: DataflowKinds | FlinkJar, Change: Update,
-			Help: "Values that deploy the job again when they change, such as the digest of the code behind an unchanged path.",
-		},
-		{
-			Name: WaitUntil, Presence: Defaulted, Rule: oneOf(WaitSubmitted, WaitRunning, WaitDone), Fallback: getDefaultWaitUntil,
-			Default: "`running`; `submitted` with FlexRS; `done` for a program that is not on Dataflow",
-			Help:    "The state that the job must reach before the apply continues. `done` is for batch jobs.",
-		},
-		{
-			Name: OnDelete, Presence: Defaulted, Rule: oneOf(Drain, Cancel, DrainThenCancel), Default: "`drain`", Fallback: constantFallback(Drain),
-			Help: "How to stop a streaming job. `drain_then_cancel` cancels a drain that exceeds `timeouts.delete`. A batch job is always cancelled.",
-		},
-		{
-			Name: OnIncompatibleUpdate, Presence: Defaulted, Rule: oneOf("fail", DrainAndRelaunch), Default: "`fail`", Fallback: constantFallback("fail"),
-			Help: "The action when Dataflow rejects an update as incompatible with the running job. `drain_and_relaunch` loses the pipeline's state.",
-		},
-		{
-			Name: CheckTemplate, Type: Bool, Only: Templates, Tristate: true, Default: "`true`",
-			Help: "Whether a plan checks the parameters against the template's metadata.",
-		},
-		useDefaultOptionsSetting,
-		{
-			Name: SkipWaitOnTermination, Type: Bool, Default: "`false`",
-			Help: "Whether a destroy ends as soon as the job is draining or cancelling.",
-		},
-		{
-			Name: DeletionPolicy, Only: DataflowKinds | FlinkJar, Presence: Defaulted, Rule: DeletionPolicyRule, Default: "the provider's, else `DELETE`", Fallback: constantFallback(PolicyDelete),
-			Help: "`PREVENT` refuses to destroy or replace the job. `ABANDON` removes it from state and leaves it running.",
-		},
-	}
-	for _, entry := range entries {
-		entry.isSetting = true
-	}
-	return entries
-}
+// resourceSettings are the attributes that select what to launch and how to manage the job.
+var resourceSettings = newSection(Option{isSetting: true}, []*Option{
+	{Name: TemplatePath, Only: Classic, Presence: Required, Change: Update, Rule: ObjectRule, Help: "The classic template to launch."},
+	{
+		Name: ContainerSpecPath, Only: Flex, Change: Update,
+		Rule: optionalObjectRule.withExample("gs://example-bucket/templates/orders.json"),
+		Help: "The spec file of the Flex template to launch. Set this or `image`.",
+	},
+	{
+		Name: Image, Only: Flex, Change: Update, Rule: imageRule,
+		Help: "The launcher image of a Flex template that has no spec file. Needs `sdk`.",
+	},
+	{
+		Name: Language, Only: Templates, Rule: sdkRule, Default: "read from the template",
+		Help: "The template's language, which selects the flag names of options without an API field.",
+	},
+	{
+		Name: Language, Only: Program, Presence: Required, Change: Replace, Rule: sdkRule,
+		Help: "The program's language, which selects its flag names.",
+	},
+	{Name: LaunchOptions, Type: Map, Only: Flex, Help: "Settings for the Flex launcher itself, such as `ft_launch_timeout_secs`."},
+	{
+		Name: Command, Type: List, Only: Program, Presence: Required, Change: Update, Rule: Rule{KeepEmpty: true},
+		Help: "The program and its first arguments. It runs without a shell, with the options appended as flags.",
+	},
+	{
+		Name: WorkingDirectory, Only: Program, Change: Update, Default: "Terraform's working directory",
+		Help: "The program's working directory.",
+	},
+	{
+		Name: Environment, Type: Map, Only: Program, Change: Update, Rule: environmentRule,
+		Help: "Variables to add to the program's environment.",
+	},
+	{
+		Name: SecretEnvironment, Type: Map, Only: Program, Presence: WriteOnly, Rule: environmentRule,
+		Help: "Environment variables whose values never enter a plan, state, log or error.",
+	},
+	{
+		Name: SecretEnvironment + "_version", Type: Int, Only: Program, Change: Update, Rule: versionRule,
+		Help: "Required with `secret_environment_wo`. Change it whenever that attribute changes.",
+	},
+	{
+		Name: SecretParameters, Type: Map, Only: Templates, Presence: WriteOnly, Rule: parameterRule,
+		Help: "Parameters whose values never enter a plan, state, log or error. Anyone with permission to view the job in Dataflow can read them.",
+	},
+	{
+		Name: SecretParameters + "_version", Type: Int, Only: Templates, Change: Update, Rule: versionRule,
+		Help: "Required with `secret_parameters_wo`. Change it whenever that attribute changes.",
+	},
+	{
+		Name: Triggers, Type: Map, Only: DataflowKinds | FlinkJar, Change: Update,
+		Help: "Values that deploy the job again when they change, such as the digest of the code behind an unchanged path.",
+	},
+	{
+		Name: WaitUntil, Presence: Defaulted, Rule: oneOf(WaitSubmitted, WaitRunning, WaitDone), Fallback: getDefaultWaitUntil,
+		Default: "`running`; `submitted` with FlexRS; `done` for a program that is not on Dataflow",
+		Help:    "The state that the job must reach before the apply continues. `done` is for batch jobs.",
+	},
+	{
+		Name: OnDelete, Presence: Defaulted, Rule: oneOf(Drain, Cancel, DrainThenCancel), Fallback: constantFallback(Drain),
+		Default: "`drain`",
+		Help:    "How to stop a streaming job. `drain_then_cancel` cancels a drain that exceeds `timeouts.delete`. A batch job is always cancelled.",
+	},
+	{
+		Name: OnIncompatibleUpdate, Presence: Defaulted, Rule: oneOf("fail", DrainAndRelaunch), Fallback: constantFallback("fail"),
+		Default: "`fail`",
+		Help:    "The action when Dataflow rejects an update as incompatible with the running job. `drain_and_relaunch` loses the pipeline's state.",
+	},
+	{
+		Name: CheckTemplate, Type: Bool, Tristate: true, Only: Templates, Default: defaultTrue,
+		Help: "Whether a plan checks the parameters against the template's metadata.",
+	},
+	{
+		Name: UseDefaultOptions, Type: Bool, Tristate: true, Default: defaultTrue,
+		Help: "Whether a Dataflow job takes the provider's `default_options`.",
+	},
+	{Name: SkipWaitOnTermination, Type: Bool, Help: "Whether a destroy ends as soon as the job is draining or cancelling."},
+	{
+		Name: DeletionPolicy, Only: DataflowKinds | FlinkJar, Presence: Defaulted, Rule: DeletionPolicyRule,
+		Fallback: constantFallback(PolicyDelete), Default: "the provider's, else `DELETE`",
+		Help: "`PREVENT` refuses to destroy or replace the job. `ABANDON` removes it from state and leaves it running.",
+	},
+})
 
 func constantFallback(value string) func(*Resolved) Value {
 	return func(*Resolved) Value { return Value{Text: value} }
