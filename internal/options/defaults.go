@@ -21,7 +21,7 @@ type Defaults = map[string]any
 
 // defaultableOptions are the options that DefaultOptions takes, in table order. They omit those that only one job type
 // accepts and that the service does not ignore for the other, since a job's type can be unknown until it runs.
-var defaultableOptions = filterTable(func(option *Option) bool {
+var defaultableOptions = Filter(All, func(option *Option) bool {
 	isSection := slices.Contains(slices.Concat(locationOptions, workerOptions, accessOptions, serviceOptionsGroup.Members), option)
 	isListed := slices.Contains([]string{numWorkers, maxWorkers, autoscalingAlgorithm, enablePrime, "launcher_machine_type"}, option.Name)
 	return isListed || isSection && option.Name != Zone && option.Label == ""
@@ -39,7 +39,8 @@ func BuildDefaultOptionsAttribute() *Option {
 		}
 	}
 	attribute.Members = append(attribute.Members, &serviceGroup)
-	attribute.Help = "Options for every Dataflow job that does not set them. A change takes effect at a job's next launch, and never causes one. " +
+	attribute.Help = "Options for every Dataflow job that does not set them. " +
+		"A change takes effect at a job's next launch, and never causes one. " +
 		"A job skips a default that its kind, SDK, type or own options exclude."
 	return attribute
 }
@@ -78,8 +79,7 @@ func (r *Resolved) WithDefaults(defaults Defaults) *Resolved {
 	if defaults == nil && r.GetDefaults() == nil {
 		return r
 	}
-	config := Config{}
-	maps.Copy(config, r.config)
+	config := r.config.clone()
 	if config[DefaultOptions] = defaults; defaults == nil {
 		delete(config, DefaultOptions)
 	}
@@ -120,12 +120,8 @@ func (r *Resolved) mergeDefaults() {
 	r.mergedDefaults = Defaults{}
 	for name, raw := range defaults {
 		option := Lookup(r.Kind, name)
-		switch {
-		case option == nil || !option.On(r.Kind):
-			continue
-		case slices.Contains(placementOptions, name) && slices.ContainsFunc(placementOptions, r.setsOption):
-			continue
-		case option.Type != Map && r.setsOption(name):
+		isPlaced := slices.Contains(placementOptions, name) && slices.ContainsFunc(placementOptions, r.setsOption)
+		if option == nil || !option.On(r.Kind) || isPlaced || option.Type != Map && r.setsOption(name) {
 			continue
 		}
 		if entries, isMap := raw.(map[string]any); isMap && option.Type == Map {
@@ -159,11 +155,7 @@ func (r *Resolved) FormatEffectiveOptions() any {
 	}
 	effective := map[string]any{}
 	for _, option := range defaultableOptions {
-		value := r.values[option.Name]
-		if option.Name == WorkerZone {
-			value = r.Zone()
-		}
-		switch {
+		switch value := r.getDefaultableValue(option); {
 		case value.Unknown:
 			return Unknown{}
 		case value.IsSet():
@@ -171,4 +163,129 @@ func (r *Resolved) FormatEffectiveOptions() any {
 		}
 	}
 	return effective
+}
+
+func (r *Resolved) getDefaultableValue(option *Option) Value {
+	if option.Name == WorkerZone {
+		return r.Zone()
+	}
+	return r.values[option.Name]
+}
+
+// DisablesDefaults reports whether the job is known to take no defaults.
+func (r *Resolved) DisablesDefaults() bool {
+	return r.Text(UseDefaultOptions) == textFalse || !r.OnDataflow()
+}
+
+// SelectDefaults returns r with those of the provider's defaults that a launch can take. template is nil if it has not
+// been read, and previous, the current job's options, is nil for a creation. Without a launch, RetainDefaults applies.
+func (r *Resolved) SelectDefaults(provided Defaults, template *Template, previous *Resolved) *Resolved {
+	if provided == nil || r.DisablesDefaults() {
+		return r.WithDefaults(nil)
+	}
+	own := r.WithDefaults(nil)
+	if template != nil {
+		own = own.ForTemplate(template)
+	}
+	selected, ownConflicts := Defaults{}, own.findConflicts()
+	for _, option := range defaultableOptions {
+		name := option.Name
+		if provided[name] == nil || own.excludesDefault(option, provided) || previous != nil && r.mayRetainOption(previous, name) {
+			continue
+		}
+		selected[name] = provided[name]
+		if len(omitDiagnostics(own.WithDefaults(selected).findConflicts(), ownConflicts)) > 0 {
+			delete(selected, name)
+		}
+	}
+	return r.WithDefaults(selected)
+}
+
+// excludesDefault reports the exclusions that validation does not reject.
+func (r *Resolved) excludesDefault(option *Option, provided Defaults) bool {
+	switch option.Name {
+	case network:
+		return r.Has(Subnetwork) && !r.hasSameValue(Subnetwork, provided[Subnetwork])
+	case Subnetwork:
+		return r.Has(network) && provided[network] != nil && !r.hasSameValue(network, provided[network])
+	}
+	return r.Kind == Classic && option.ViaPipelineOptions(Classic) && option.Bundles == nil
+}
+
+// hasSameValue reports whether r would be unchanged with raw as the option's value, or may be.
+func (r *Resolved) hasSameValue(name string, raw any) bool {
+	other := r.resolve(Config{Project: r.config[Project], Region: r.config[Region], Runner: r.config[Runner], name: raw}, nil)
+	option := Lookup(r.Kind, name)
+	return r.IsUnknown(name) || other.IsUnknown(name) || r.AreEquivalent(option, r.values[name], other.values[name])
+}
+
+// findConflicts returns the findings about options that the SDK, the job's type or another option excludes. It omits the
+// checks of a key's or subnetwork's region: a job must fail instead of running without them.
+func (r *Resolved) findConflicts() []diagnostic.Diagnostic {
+	v := newValidator(r, nil)
+	v.checkSDKSupport()
+	v.checkExclusive(WorkerZone, "each sets the workers' location", WorkerRegion)
+	v.checkWorkerCounts()
+	v.checkFlexRSAndPrime()
+	v.checkAccelerator()
+	v.checkConstraints()
+	return v.diagnostics
+}
+
+// DefaultsDependOnTemplate reports whether the template's SDK or job type can exclude one of provided.
+func (r *Resolved) DefaultsDependOnTemplate(provided Defaults) bool {
+	return r.ChecksTemplate() && !r.DisablesDefaults() && slices.ContainsFunc(defaultableOptions, func(option *Option) bool {
+		IsConditional := option.constraints.needs != 0 || len(option.listSDKs()) < len(SDKs) || option.Name == UseRunnerV2
+		return IsConditional && provided[option.Name] != nil && option.On(r.Kind)
+	})
+}
+
+// RetainDefaults returns r with the defaults of previous, so that only a change to the resource differs from previous.
+// An option or map entry that the resource no longer sets takes its value from provided.
+func (r *Resolved) RetainDefaults(provided Defaults, previous *Resolved) *Resolved {
+	retained := maps.Clone(previous.GetDefaults())
+	switch {
+	case r.DisablesDefaults():
+		return r.WithDefaults(nil)
+	case previous.DisablesDefaults():
+		return r.SelectDefaults(provided, nil, previous)
+	}
+	for name, raw := range provided {
+		option := Lookup(r.Kind, name)
+		wasSet := previous.setsOption(name) || name == WorkerZone && previous.setsOption(Zone)
+		isStillSet := option != nil && option.Type != Map && r.setsOption(name)
+		if option == nil || !wasSet || isStillSet || r.mayRetainOption(previous, name) {
+			continue
+		}
+		if retained == nil {
+			retained = Defaults{}
+		}
+		if entries, isMap := raw.(map[string]any); isMap && option.Type == Map {
+			added := omitEntries(option, entries, previous.Entries(name))
+			moved := maps.Clone(entries)
+			maps.DeleteFunc(moved, func(key string, _ any) bool { return added[key] != nil })
+			stored, _ := retained[name].(map[string]any)
+			maps.Copy(moved, stored)
+			retained[name] = moved
+		} else if retained[name] == nil {
+			retained[name] = raw
+		}
+	}
+	resolved := r.WithDefaults(retained)
+	if previous.GetDefaults() == nil && len(resolved.GetDefaults()) == 0 {
+		return r.WithDefaults(nil) // a job without defaults gets no diff in effective_options
+	}
+	return resolved
+}
+
+// ExtractDefaults returns r's value of each defaultable option for which isIncluded is true.
+func (r *Resolved) ExtractDefaults(isIncluded func(name string) bool) Defaults {
+	defaults := Defaults{}
+	for _, option := range defaultableOptions {
+		value := r.getDefaultableValue(option)
+		if raw, ok := option.toConfigValue(value); ok && value.IsSet() && isIncluded(option.Name) {
+			defaults[option.Name] = raw
+		}
+	}
+	return defaults
 }

@@ -22,9 +22,11 @@ func TestParseDefaults_ReportsInvalidValues(t *testing.T) {
 }
 
 func TestSelectDefaults_SkipsFlagInCommandAndOtherSDK(t *testing.T) {
-	own := options.Resolve(options.Program, options.Config{"sdk": "python", "runner": "dataflow", "command": []any{"python3", "main.py", "--machine_type=n2-standard-8"}})
+	own := options.Resolve(options.Program,
+		options.Config{"sdk": "python", "runner": "dataflow", "command": []any{"python3", "main.py", "--machine_type=n2-standard-8"}})
 
-	merged := own.SelectDefaults(options.Defaults{"machine_type": "n2-standard-2", "gcp_temp_location": "gs://example-bucket/temp", "network": "shared"}, nil, nil)
+	merged := own.SelectDefaults(options.Defaults{"machine_type": "n2-standard-2", "gcp_temp_location": "gs://example-bucket/temp",
+		"network": "shared"}, nil, nil)
 
 	if actual := merged.GetDefaults(); len(actual) != 1 || actual["network"] != "shared" {
 		t.Errorf("the defaults are %v, expected only network", actual)

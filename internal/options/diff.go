@@ -40,7 +40,8 @@ func (r *Resolved) GetCanonicalValues() map[string]Value {
 		option := Lookup(r.Kind, name)
 		alwaysOn := option.AlwaysOn && r.Kind == Program && r.SDK() != Java
 		isServiceDefault := value.Text == speedOptimized || name == WorkerRegion && value.Text != "" && value.Text == r.Text(Region)
-		hasNoSwitch := option.IsNested() && option.Flag(r.SDK()).Switches != nil && !value.Unknown && option.Flag(r.SDK()).Switches[value.Text] == ""
+		switches := option.Flag(r.SDK()).Switches
+		hasNoSwitch := option.IsNested() && switches != nil && !value.Unknown && switches[value.Text] == ""
 		if value.IsSet() && option.Presence != WriteOnly && !alwaysOn && !isServiceDefault && !hasNoSwitch {
 			values[name] = r.canonicalize(option, value)
 		}
@@ -79,7 +80,8 @@ func Diff(before, after *Resolved) []Change {
 		if other := synonymOf[option.Name]; other != "" {
 			attributes = slices.Concat(attributes, before.listAttributes(other), after.listAttributes(other))
 		}
-		changes = append(changes, Change{option, SortedSet(attributes), before.mayBeOwnParameter(option.Name) || after.mayBeOwnParameter(option.Name)})
+		mayBeOwnParameter := before.mayBeOwnParameter(option.Name) || after.mayBeOwnParameter(option.Name)
+		changes = append(changes, Change{option, SortedSet(attributes), mayBeOwnParameter})
 	}
 	return changes
 }

@@ -12,8 +12,7 @@ func (r *Resolved) WithActualValues(actual map[string]string) *Resolved {
 	if len(actual) == 0 {
 		return r
 	}
-	config := Config{}
-	maps.Copy(config, r.config)
+	config := r.config.clone()
 	for name, value := range actual {
 		// Report drift in the attribute that sets the option, so that ignore_changes applies to it.
 		if origins := r.origins[name]; len(origins) == 1 && origins[0].attribute == Parameters && Lookup(r.Kind, name).Type == Int {
@@ -55,7 +54,9 @@ func (r *Resolved) removeOption(collection any, name string) any {
 }
 
 // protectedOptions decide a job's identity, network, encryption and update compatibility.
-var protectedOptions = []string{"service_account_email", network, Subnetwork, ipConfiguration, "service_options.network_tags", KMSKeyName, EnableStreamingEngine}
+var protectedOptions = []string{
+	"service_account_email", network, Subnetwork, ipConfiguration, networkTags, KMSKeyName, EnableStreamingEngine,
+}
 
 // UnmanagedOption is an option that an imported job has and its configuration omits.
 type UnmanagedOption struct {
@@ -79,8 +80,6 @@ func (r *Resolved) FilterUnmanaged(actual Config) Config {
 		if option.isSetting && name != FlinkConfiguration || option.Presence == Defaulted || option.Live != nil || !value.IsSet() {
 			continue
 		}
-		isSetElsewhere := name == EnableStreamingEngine && r.UsesStreamingEngine() || name == network && r.Has(Subnetwork) ||
-			(name == Zone || name == WorkerZone) && r.Zone().IsSet() || flinkKeys[name] != "" && r.Entries(FlinkConfiguration)[flinkKeys[name]] != ""
 		switch {
 		case option.Type == Map && !r.IsUnknown(name):
 			value.Entries = maps.Clone(value.Entries)
@@ -89,7 +88,7 @@ func (r *Resolved) FilterUnmanaged(actual Config) Config {
 				_, isSecret := r.Entries(SecretParameters)[key]
 				return isSet || isSecret
 			})
-		case r.Has(name) || r.config.Get(name) != nil || isSetElsewhere:
+		case r.Has(name) || r.config.Get(name) != nil || r.isSetByOtherOption(name):
 			continue
 		}
 		if configValue, ok := option.toConfigValue(value); ok && value.IsSet() {
@@ -105,6 +104,19 @@ func (r *Resolved) FilterUnmanaged(actual Config) Config {
 	return unmanaged
 }
 
+// isSetByOtherOption reports whether r has another option with the effect of name.
+func (r *Resolved) isSetByOtherOption(name string) bool {
+	switch name {
+	case EnableStreamingEngine:
+		return r.UsesStreamingEngine()
+	case network:
+		return r.Has(Subnetwork)
+	case Zone, WorkerZone:
+		return r.Zone().IsSet()
+	}
+	return flinkKeys[name] != "" && r.Entries(FlinkConfiguration)[flinkKeys[name]] != ""
+}
+
 // ListUnmanaged returns the options of FilterUnmanaged in table order.
 func (r *Resolved) ListUnmanaged(actual Config) []UnmanagedOption {
 	var list []UnmanagedOption
@@ -115,7 +127,8 @@ func (r *Resolved) ListUnmanaged(actual Config) []UnmanagedOption {
 			list = append(list, UnmanagedOption{Path: attributePath{attribute: option.Name, key: key}.String()})
 		}
 		if option.Type != Map {
-			list = append(list, UnmanagedOption{option.Name, formatJSON(value.ToJSONValue(option.Type)), slices.Contains(protectedOptions, option.Name)})
+			encoded, _ := json.Marshal(value.ToJSONValue(option.Type)) // a JSON value always encodes
+			list = append(list, UnmanagedOption{option.Name, string(encoded), slices.Contains(protectedOptions, option.Name)})
 		}
 	}
 	return list
@@ -133,11 +146,6 @@ func (r *Resolved) WithUnmanaged(actual Config, desired *Resolved) *Resolved {
 		}
 	}
 	return r.With(added)
-}
-
-func formatJSON(value any) string {
-	encoded, _ := json.Marshal(value) // a JSON value always encodes
-	return string(encoded)
 }
 
 // flinkKeys maps an option to the key of flink_configuration that has the same effect.

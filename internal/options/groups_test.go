@@ -22,7 +22,8 @@ func describeLaunch(t *testing.T, r *options.Resolved) string {
 
 // toRawLists returns the flags that r has in addition to those of base, as the items of raw lists.
 func toRawLists(base, r *options.Resolved) options.Config {
-	lists := map[string]string{"experiments": "additional_experiments", "dataflowServiceOptions": "dataflow_service_options", "dataflow_service_options": "dataflow_service_options"}
+	lists := map[string]string{"experiments": "additional_experiments", "dataflowServiceOptions": "dataflow_service_options",
+		"dataflow_service_options": "dataflow_service_options"}
 	raw := options.Config{}
 	for _, flag := range r.BuildArguments(options.Launch{}) {
 		if slices.Contains(base.BuildArguments(options.Launch{}), flag) {
@@ -52,7 +53,8 @@ func TestGroups_RawFormEqualsAttribute(t *testing.T) {
 				if len(raw) == 0 {
 					continue
 				}
-				for _, base := range []*options.Resolved{program, resolveJSON(t, "flex", fmt.Sprintf(`"sdk": %q`, sdk)), resolveJSON(t, "classic", "")} {
+				for _, base := range []*options.Resolved{program, resolveJSON(t, "flex", fmt.Sprintf(`"sdk": %q`, sdk)),
+					resolveJSON(t, "classic", "")} {
 					if option.On(base.Kind) {
 						comparisonCount++
 						assertEquivalent(t, base, attribute, raw, option.Name)
@@ -118,7 +120,8 @@ func TestGroups_ImpliedItemIsNoChange(t *testing.T) {
 
 func TestGroups_FlinkJarHasOnlyItsOwnOptions(t *testing.T) {
 	r := options.Resolve(options.FlinkJar, decodeJSON(t, `{"flink": {"checkpointing_interval_ms": 1000, "operator_chaining": false}}`))
-	if actual, expected := r.BuildArguments(options.Launch{}), []string{"--checkpointingInterval=1000", "--operatorChaining=false"}; !slices.Equal(actual, expected) {
+	if actual, expected := r.BuildArguments(options.Launch{}),
+		[]string{"--checkpointingInterval=1000", "--operatorChaining=false"}; !slices.Equal(actual, expected) {
 		t.Errorf("actual %q, expected %q", actual, expected)
 	}
 	for _, name := range []string{"max_workers", "project", "service_options", "flink.master", "flink.savepoint_path"} {
@@ -131,28 +134,37 @@ func TestGroups_FlinkJarHasOnlyItsOwnOptions(t *testing.T) {
 func TestGroups_Diagnostics(t *testing.T) {
 	const gpu = `"service_options": {"worker_accelerator": {"type": "nvidia-l4"}}`
 	assertDiagnostics(t, []diagnosticCase{
-		{"flex", `"dataflow_service_options": ["max_workflow_runtime_walltime_seconds=1h"]`, `error: in dataflow_service_options must be a whole number`},
-		{"flex", `"dataflow_service_options": ["max_workflow_runtime_walltime_seconds"]`, `warning: which is max_workflow_runtime_walltime_seconds=VALUE`},
+		{"flex", `"dataflow_service_options": ["max_workflow_runtime_walltime_seconds=1h"]`,
+			`error: in dataflow_service_options must be a whole number`},
+		{"flex", `"dataflow_service_options": ["max_workflow_runtime_walltime_seconds"]`,
+			`warning: which is max_workflow_runtime_walltime_seconds=VALUE`},
 		{"flex", `"dataflow_service_options": ["enable_secure_boot=false"]`, `warning: which is enable_secure_boot`},
 		{"flex", `"additional_experiments": ["pause_on_failure=pause_duration:30d"]`, "error: from `1h` to `7d`"},
 		{"flex", `"additional_experiments": ["use_network_tags=etl;Web"]`, `error: must be a network tag`},
 		{"flex", `"additional_experiments": ["parallel_replace_job_max_stop_duration=1d"]`, "error: followed by `s`, `m` or `h`"},
 		{"flex", `"additional_experiments": ["requires_high_availability"], "worker_zone": "us-central1-a"`, `error: together with worker_zone`},
-		{"flex", `"additional_experiments": ["enable_lineage=false"], "service_options": {"enable_lineage": true}`, `error: set the same option to different values`},
+		{"flex", `"additional_experiments": ["enable_lineage=false"], "service_options": {"enable_lineage": true}`,
+			`error: set the same option to different values`},
 		{"flex", `"service_options": {"requires_high_availability": true}, "enable_streaming_engine": false`, `error: needs Streaming Engine`},
-		{"flex", `"service_options": {"enable_dynamic_thread_scaling": true}, "number_of_worker_harness_threads": 4`, `error: together with number_of_worker_harness_threads`},
+		{"flex", `"service_options": {"enable_dynamic_thread_scaling": true}, "number_of_worker_harness_threads": 4`,
+			`error: together with number_of_worker_harness_threads`},
 		{"flex", `"service_options": {"pause_on_failure": true, "shuffle_mode": "appliance"}`, `error: needs Dataflow Shuffle`},
 		{"flex", `"service_options": {"enable_confidential_compute": true}, "enable_prime": true`, `warning: together with enable_prime`},
-		{"flex", `"service_options": {"worker_accelerator": {"count": 2}}`, `error: service_options.worker_accelerator.type must be an accelerator type`},
-		{"flex", `"service_options": {"worker_accelerator": {"type": "nvidia-l4", "count": 1.5}}`, `error: service_options.worker_accelerator.count must be a whole number`},
+		{"flex", `"service_options": {"worker_accelerator": {"count": 2}}`,
+			`error: service_options.worker_accelerator.type must be an accelerator type`},
+		{"flex", `"service_options": {"worker_accelerator": {"type": "nvidia-l4", "count": 1.5}}`,
+			`error: service_options.worker_accelerator.count must be a whole number`},
 		{"flex", `"dataflow_service_options": ["worker_accelerator=type:nvidia-l4;count:two"]`, `error: must be type:TYPE;count:COUNT`},
 		{"flex", gpu + `, "enable_prime": true`, `error: together with enable_prime`},
 		{"flex", gpu + `, "use_runner_v2": false`, `error: needs Runner v2`},
 		{"flex", gpu + `, "resource_hints": ["accelerator=type:nvidia-l4"]`, `error: each selects the workers' accelerators`},
 		{"flex", gpu + `, "enable_prime": false, "use_runner_v2": "?"`, ``},
 		{"python", onDataflow + `"streaming": true, "service_options": {"enable_dynamic_thread_scaling": true}`, `error: is for batch jobs`},
-		{"python", onDataflow + `"streaming": true, "service_options": {"max_workflow_runtime_walltime_seconds": 60}`, `warning: is for batch jobs`},
-		{"python", onDataflow + `"streaming": true, "service_options": {"worker_accelerator": {"type": "nvidia-l4", "provisioning_model": "flex_start"}}`, `error: FLEX_START in`},
+		{"python", onDataflow + `"streaming": true, "service_options": {"max_workflow_runtime_walltime_seconds": 60}`,
+			`warning: is for batch jobs`},
+		{"python", onDataflow +
+			`"streaming": true, "service_options": {"worker_accelerator": {"type": "nvidia-l4", "provisioning_model": "flex_start"}}`,
+			`error: FLEX_START in`},
 		{"java", onDataflow + `"service_options": {"use_multiple_sdk_containers": false}`, `error: has no effect with the Java SDK`},
 		{"java", onDataflow + `"additional_experiments": ["no_use_multiple_sdk_containers"]`, `warning: has no effect with the Java SDK`},
 		{"java", onDataflow + `"flink": {"parallelism": 2}`, `warning: is an option of the flink runner`},
@@ -163,7 +175,8 @@ func TestGroups_Diagnostics(t *testing.T) {
 		{"go", `"direct": {"num_workers": 2}`, `error: The Go SDK has no direct.num_workers option`},
 		{"python", `"additional_pipeline_options": ["runtime_type_check=true"]`, `error: takes no value in Python`},
 		{"python", `"sdk_options": {"gcs_write_buffer_size_bytes": 1000}`, `error: a multiple of 262144`},
-		{"python", `"sdk_options": {"gcs_custom_audit_entries": {"a": "1", "b": "2", "c": "3", "d": "4", "e": "5"}}`, `error: can have 4 entries`},
+		{"python", `"sdk_options": {"gcs_custom_audit_entries": {"a": "1", "b": "2", "c": "3", "d": "4", "e": "5"}}`,
+			`error: can have 4 entries`},
 		{"python", `"portable": {"environment_options": {"process_command": "boot"}}`, `error: needs environment_type = "PROCESS"`},
 		{"python", `"portable": {"environment_type": "process", "environment_config": "boot"}`, `error: a JSON object with a command`},
 		{"python", `"portable": {"environment_type": "LOOPBACK", "environment_config": "a"}`, `error: must be unset`},
@@ -174,10 +187,12 @@ func TestGroups_Diagnostics(t *testing.T) {
 func TestValidate_SuggestsNearestKnownName(t *testing.T) {
 	assertDiagnostics(t, []diagnosticCase{
 		{"flex", `"dataflow_service_options": ["worker_acelerator=type:nvidia-l4"]`, `warning: Did you mean "worker_accelerator"?`},
-		{"flex", `"parameters": {"experiments": "use_runer_v2"}`, `warning: "use_runer_v2" in parameters["experiments"] is not a known option. Did you mean "use_runner_v2"?`},
+		{"flex", `"parameters": {"experiments": "use_runer_v2"}`,
+			`warning: "use_runer_v2" in parameters["experiments"] is not a known option. Did you mean "use_runner_v2"?`},
 		{"flex", `"additional_experiments": ["shiny_new_feature"]`, `warning: is sent unchecked`},
 		{"flex", `"additional_pipeline_options": ["groupingTableMaxSizeMB=1"]`, `warning: Did you mean "groupingTableMaxSizeMb"?`},
-		{"python", `"additional_pipeline_options": ["maxNumWorkers=4"]`, `warning: "maxNumWorkers" in additional_pipeline_options is not a known option. Did you mean "max_num_workers"?`},
+		{"python", `"additional_pipeline_options": ["maxNumWorkers=4"]`,
+			`warning: "maxNumWorkers" in additional_pipeline_options is not a known option. Did you mean "max_num_workers"?`},
 		{"python", `"additional_pipeline_options": ["no_auth", "runtime_type_check"], "additional_experiments": ["use_deprecated_read"]`, ``},
 	})
 }
@@ -187,7 +202,8 @@ func TestObserveJob_ReadsNestedAttributes(t *testing.T) {
 		"userAgent": {"name": "Apache Beam SDK for Java"}, "experiments": ["enable_secure_boot"],
 		"sdkPipelineOptions": {"display_data": [{"key": "useStorageWriteApi"}, {"key": "jdkAddOpenModules"}], "options": {
 			"useStorageWriteApi": true, "numStorageWriteApiStreams": 0, "jdkAddOpenModules": ["java.base/java.lang=ALL-UNNAMED"],
-			"experiments": ["use_network_tags=a;b", "worker_accelerator=type:nvidia-l4;count:2;install-nvidia-driver:latest", "mine"]}}}}`), options.Flex)
+			"experiments": ["use_network_tags=a;b", "worker_accelerator=type:nvidia-l4;count:2;install-nvidia-driver:latest", "mine"]
+		}}}}`), options.Flex)
 	expected := `{"additional_experiments": ["mine"], "bigquery": {"use_storage_write_api": true},
 		"sdk_options": {"jdk_add_open_modules": ["java.base/java.lang=ALL-UNNAMED"]},
 		"service_options": {"network_tags": ["a", "b"], "worker_accelerator": {"type": "nvidia-l4", "count": 2, "driver_version": "latest"}}}`

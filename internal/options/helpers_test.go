@@ -13,7 +13,7 @@ import (
 
 // listAttributes returns the attributes of kind, with each group replaced by its members.
 func listAttributes(kind options.Kind) []*options.Option {
-	return slices.DeleteFunc(slices.Clone(options.All), func(option *options.Option) bool { return !option.On(kind) || option.Type == options.Group })
+	return options.Filter(options.All, func(option *options.Option) bool { return option.On(kind) && option.Type != options.Group })
 }
 
 // resolveJSON resolves attributes, which are the members of a JSON object. target is "classic", "flex", or the SDK of a
@@ -61,7 +61,8 @@ func assertDiagnostics(t *testing.T, cases []diagnosticCase) {
 func assertDiagnostic(t *testing.T, c diagnosticCase, actual []diagnostic.Diagnostic) {
 	t.Helper()
 	severity, detail, _ := strings.Cut(c.expected, ": ")
-	if len(actual) != min(1, len(c.expected)) || len(actual) == 1 && (actual[0].Warning != (severity == "warning") || !strings.Contains(actual[0].Detail, detail)) {
+	if len(actual) != min(1, len(c.expected)) ||
+		len(actual) == 1 && (actual[0].Warning != (severity == "warning") || !strings.Contains(actual[0].Detail, detail)) {
 		t.Errorf("%s with {%s}\nexpected %s\nactual   %+v", c.target, c.attributes, c.expected, actual)
 	}
 }

@@ -2,9 +2,13 @@ package options
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"terraform.local/terraform-provider-beam/internal/diagnostic"
 )
 
 // Launch is what the provider adds to the configuration for one launch.
@@ -27,8 +31,7 @@ type launchValues struct {
 }
 
 func (r *Resolved) getLaunchValues(launch Launch) launchValues {
-	values := launchValues{options: maps.Clone(r.values), parameters: map[string]string{}}
-	maps.Copy(values.parameters, r.Entries(Parameters))
+	values := launchValues{options: maps.Clone(r.values), parameters: maps.Collect(maps.All(r.Entries(Parameters)))}
 	values.options[Labels] = Value{Entries: launch.Labels}
 	if !launch.Restore {
 		delete(values.options, CreateFromSnapshot)
@@ -71,7 +74,8 @@ func (r *Resolved) addItems(values map[string]Value, list string, items ...strin
 	if r.Kind.IsTemplate() && list == ServiceOptions {
 		list = Experiments
 	}
-	values[list] = Value{Items: slices.DeleteFunc(SortedSet(slices.Concat(values[list].Items, items)), func(item string) bool { return item == "" })}
+	items = SortedSet(slices.Concat(values[list].Items, items))
+	values[list] = Value{Items: slices.DeleteFunc(items, func(item string) bool { return item == "" })}
 }
 
 // addRawItems adds the option's verbatim experiments and service options. It returns true if they replace the option.
@@ -150,4 +154,133 @@ func (o *Option) formatFlags(sdk SDK, value Value) []string {
 		flags[i] = flag.Name + "=" + item
 	}
 	return flags
+}
+
+// BuildArguments returns a program's flags, one per argument.
+func (r *Resolved) BuildArguments(launch Launch) []string {
+	sdk, values, enabled := r.SDK(), r.getLaunchValues(launch), Value{Text: textTrue}
+	if launch.Update {
+		values.options[update] = enabled
+		if sdk == Python {
+			values.options[Streaming] = enabled // Python validates --update before it detects an unbounded source
+		}
+	}
+	if launch.Async {
+		values.options[async] = enabled
+	}
+	if _, isSent := values.options[Runner]; isSent && r.usesTestDataflowRunner() {
+		values.options[Runner] = Value{Text: testDataflowRunner}
+	}
+	var flags []string
+	for _, option := range sortOptions(r.Kind, sortedKeys(values.options)) {
+		flags = append(flags, option.formatFlags(sdk, values.options[option.Name])...)
+	}
+	// The pipeline's own flags come last, so that they override a Beam flag that argparse takes for their abbreviation.
+	flags = append(flags, r.Items(additionalPipelineOptions)...)
+	for _, key := range sortedKeys(values.parameters) {
+		flags = append(flags, key+"="+values.parameters[key])
+	}
+	for i := range flags {
+		flags[i] = "--" + flags[i]
+	}
+	return flags
+}
+
+// BuildCommand returns command followed by the flags of BuildArguments. A flag of command that argparse could
+// overwrite with one of those flags moves to the end.
+func (r *Resolved) BuildCommand(launch Launch) []string {
+	command, arguments := r.Items(Command), r.BuildArguments(launch)
+	var kept, moved []string
+	next := 0
+	for _, flag := range r.listCommandFlags() {
+		if r.SDK() == Python && findAbbreviation(flag.name, arguments) != "" {
+			kept, moved = append(kept, command[next:flag.start]...), append(moved, command[flag.start:flag.end]...)
+			next = flag.end
+		}
+	}
+	return slices.Concat(kept, command[next:], arguments, moved)
+}
+
+// ListOptionsNeedingSDK lists the options that cannot be sent until the template's language is known.
+func (r *Resolved) ListOptionsNeedingSDK() []string {
+	if r.SDK() != "" {
+		return nil
+	}
+	return slices.DeleteFunc(sortedKeys(r.values), func(name string) bool {
+		return !r.isKnown(name) || !Lookup(r.Kind, name).ViaPipelineOptions(r.Kind) || r.getFlagSDK(name) != "" ||
+			r.isOnlyRaw(name, func(form rawForm) bool { return form.isVerbatim })
+	})
+}
+
+// BuildTemplateEnvironment returns the environment of a template launch, keyed by API field name.
+func (r *Resolved) BuildTemplateEnvironment(launch Launch) (map[string]any, error) {
+	// The template can reveal an error that the plan did not. The invalid value would be omitted from the request.
+	if i := slices.IndexFunc(r.Diagnostics, func(finding diagnostic.Diagnostic) bool { return !finding.Warning }); i >= 0 {
+		return nil, errors.New(strings.TrimSuffix(r.Diagnostics[i].Detail, "."))
+	}
+	if names := r.ListOptionsNeedingSDK(); len(names) > 0 {
+		return nil, fmt.Errorf(`%s must be spelled for the template's language, which could not be read from it. Set sdk, such as sdk = "java"`,
+			strings.Join(names, ", "))
+	}
+	values := r.getLaunchValues(launch).options
+	extra := slices.Clone(r.Items(additionalPipelineOptions))
+	for _, name := range sortedKeys(values) {
+		if option := Lookup(r.Kind, name); option.ViaPipelineOptions(r.Kind) {
+			sdk := r.getFlagSDK(name)
+			flags := option.formatFlags(sdk, values[name])
+			if flags == nil {
+				return nil, fmt.Errorf("the template is written in %s, whose SDK has no %s option", sdk.Title(), name)
+			}
+			extra = append(extra, flags...)
+		}
+	}
+	values[additionalPipelineOptions] = Value{Items: extra}
+	environment := map[string]any{}
+	for name, value := range values {
+		if option := Lookup(r.Kind, name); option.HasField(r.Kind) && value.IsSet() {
+			environment[option.Field] = value.ToJSONValue(option.Type)
+		}
+	}
+	return environment, nil
+}
+
+// BuildTemplateParameters returns the parameters of a template launch, including secret_parameters_wo.
+func (r *Resolved) BuildTemplateParameters() map[string]string {
+	parameters := r.getLaunchValues(Launch{}).parameters
+	maps.Copy(parameters, r.Entries(SecretParameters))
+	return parameters
+}
+
+// InFlightOptions are the options that jobs.update can change on a running Streaming Engine job.
+var InFlightOptions = Filter(All, func(option *Option) bool { return option.Live != nil })
+
+// BuildScalingUpdate returns the runtimeUpdatableParams and update mask that set the named options to their configured
+// values. An unset option is reset to the service's default.
+func (r *Resolved) BuildScalingUpdate(names []string) (params map[string]any, mask string) {
+	params = map[string]any{}
+	var paths []string
+	for _, option := range InFlightOptions {
+		if !slices.Contains(names, option.Name) {
+			continue
+		}
+		paths = append(paths, "runtime_updatable_params."+option.Live.Mask)
+		if r.Has(option.Name) || !option.Live.ResetByMask {
+			params[option.Live.Field] = Value{Text: cmp.Or(r.Text(option.Name), option.Live.Default)}.ToJSONValue(option.Type)
+		}
+	}
+	if slices.Contains(names, AutoscalingSchedules) {
+		paths, params["schedules"] = append(paths, "runtime_updatable_params.schedules"), r.buildScheduleRequests()
+	}
+	return params, strings.Join(paths, ",")
+}
+
+// ParseScalingValues returns the valid values in a job's runtimeUpdatableParams, by option name.
+func ParseScalingValues(params map[string]any) map[string]string {
+	values := map[string]string{}
+	for _, option := range InFlightOptions {
+		if value, err := option.Rule.Normalize(FormatValue(params[option.Live.Field])); err == nil && value != "" {
+			values[option.Name] = value
+		}
+	}
+	return values
 }

@@ -49,7 +49,8 @@ func TestBuildTemplateEnvironment_RejectsUnsendableOptions(t *testing.T) {
 		"whose SDK has no worker_cache_mb option":                     {"worker_cache_mb": 200.0, "sdk": "go"},
 		"max_workers must be a whole number":                          {"max_workers": -1.0},
 	} {
-		if _, err := options.Resolve(options.Flex, config).BuildTemplateEnvironment(options.Launch{}); err == nil || !strings.Contains(err.Error(), expectedMessage) {
+		if _, err := options.Resolve(options.Flex, config).BuildTemplateEnvironment(options.Launch{}); err == nil ||
+			!strings.Contains(err.Error(), expectedMessage) {
 			t.Errorf("%v: actual %v, expected %q", config, err, expectedMessage)
 		}
 	}
@@ -61,8 +62,10 @@ func TestBuildScalingUpdate_ResetsUnsetOptions(t *testing.T) {
 	if diff := cmp.Diff(map[string]any{"latencyTier": "high_latency", "maxNumWorkers": 100.0}, params); diff != "" {
 		t.Error(diff)
 	}
-	if expected := "runtime_updatable_params.max_num_workers,runtime_updatable_params.worker_utilization_hint,runtime_updatable_params.latency_tier"; mask != expected {
-		t.Errorf("mask = %s, expected %s", mask, expected)
+	const expectedMask = "runtime_updatable_params.max_num_workers,runtime_updatable_params.worker_utilization_hint," +
+		"runtime_updatable_params.latency_tier"
+	if mask != expectedMask {
+		t.Errorf("mask = %s, expected %s", mask, expectedMask)
 	}
 }
 
@@ -74,8 +77,10 @@ func TestBuildScalingUpdate_ResetsLatencyTierByMask(t *testing.T) {
 }
 
 func TestParseScalingValues_KeepsValidValues(t *testing.T) {
-	actual := options.ParseScalingValues(map[string]any{"latencyTier": "high-latency", "minNumWorkers": 0.0, "maxNumWorkers": 9.0, "workerUtilizationHint": 0.8})
-	if diff := cmp.Diff(map[string]string{"latency_tier": "high_latency", "max_workers": "9", "worker_utilization_hint": "0.8"}, actual); diff != "" {
+	actual := options.ParseScalingValues(map[string]any{"latencyTier": "high-latency", "minNumWorkers": 0.0, "maxNumWorkers": 9.0,
+		"workerUtilizationHint": 0.8})
+	if diff := cmp.Diff(map[string]string{"latency_tier": "high_latency", "max_workers": "9", "worker_utilization_hint": "0.8"},
+		actual); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -72,7 +72,7 @@ func (r *Resolved) extractFlag(alias Alias, key, argument string, origin attribu
 	case option.Presence == RawOnly || option.IsNested() && !option.On(r.Kind):
 		r.parseValue(option, raw, origin)
 		if r.Kind == Program && alias.SDK == Python && alias.Flag().Switches != nil && origin.item != key {
-			r.addDiagnostic(origin.newError("Invalid value for "+origin.attribute, "%s takes no value in Python. Write %q, or remove it.", origin, key))
+			r.reportError(origin, "Invalid value for "+origin.attribute, "%s takes no value in Python. Write %q, or remove it.", origin, key)
 		}
 		return false
 	case !r.canExtract(option):
@@ -137,7 +137,7 @@ func (r *Resolved) extractItem(list, item string) bool {
 	return true
 }
 
-var bundledOptions = filterTable(func(option *Option) bool { return option.Bundles != nil })
+var bundledOptions = Filter(All, func(option *Option) bool { return option.Bundles != nil })
 
 // extractBundles finds the options whose experiments are all present.
 func (r *Resolved) extractBundles() {
@@ -221,8 +221,7 @@ func (r *Resolved) mergeValue(option *Option, value Value, origin attributePath)
 			}
 		}
 	case Map:
-		merged := map[string]string{}
-		maps.Copy(merged, present.Entries)
+		merged := maps.Collect(maps.All(present.Entries))
 		for key, entry := range value.Entries {
 			if duplicate, ok := merged[key]; ok && duplicate != entry {
 				isConsistent = false
@@ -241,7 +240,7 @@ func (r *Resolved) mergeValue(option *Option, value Value, origin attributePath)
 }
 
 func (r *Resolved) reportDuplicate(origin, first attributePath) {
-	r.addDiagnostic(origin.newError("Duplicate option", "%s and %s set the same option to different values. Remove one of them.", first, origin))
+	r.reportError(origin, "Duplicate option", "%s and %s set the same option to different values. Remove one of them.", first, origin)
 }
 
 // MoveItemsToGroups replaces each experiment and service option that has a nested attribute by that attribute.

@@ -62,13 +62,15 @@ func (r *Resolved) extractParameter(alias Alias, key, argument string, isKnown b
 		return false
 	}
 	if argument == "" && alias.Flag().Switches != nil {
-		r.addDiagnostic(origin.newError("Empty switch", `%s is empty, so it is not sent. Set it to "true" to turn it on, or to null to leave it out.`, origin).AsWarning())
+		r.addDiagnostic(origin.newError("Empty switch",
+			`%s is empty, so it is not sent. Set it to "true" to turn it on, or to null to leave it out.`, origin).AsWarning())
 	}
 	if value := r.extractOption(alias, alias.Decode(key, argument), origin); value.IsSet() {
 		// A program's bare switch takes no argument, and a template takes most options in its environment.
 		isVerbatim := isDeclared || r.Kind.IsTemplate() && option.IsNested() ||
 			!r.Kind.IsTemplate() && alias.Flag().Switches == nil && (!r.isBeamParameter(option) || alias.formatArgument(value) == argument)
-		r.addRawForm(rawForm{attribute: Parameters, key: key, text: argument, alias: alias, value: value, isVerbatim: isVerbatim, isDeclared: isDeclared})
+		r.addRawForm(rawForm{attribute: Parameters, key: key, text: argument, alias: alias, value: value, isVerbatim: isVerbatim,
+			isDeclared: isDeclared})
 	}
 	return true
 }
@@ -126,7 +128,8 @@ func (r *Resolved) isOwnValue(alias Alias, key, argument string) bool {
 	case r.Kind.IsTemplate() && err != nil:
 		return r.ChecksTemplate() // the template check reports it unless the template declares it
 	}
-	return slices.Contains(genericNames, key) && argument != "" && !strings.Contains(argument, "/") && !r.isCanonicalArgument(alias, key, argument)
+	return slices.Contains(genericNames, key) && argument != "" && !strings.Contains(argument, "/") &&
+		!r.isCanonicalArgument(alias, key, argument)
 }
 
 // isCanonicalArgument reports whether argument is valid for the option, and normalization loses nothing of it.
@@ -154,7 +157,8 @@ func (r *Resolved) addRequiredParameters() {
 		r.removeItems(additionalPipelineOptions, func(item string) bool {
 			argument, hasKey := strings.CutPrefix(item, key+"=")
 			if hasKey {
-				r.mergeValue(Lookup(r.Kind, Parameters), Value{Entries: map[string]string{key: argument}}, r.getItemOrigin(additionalPipelineOptions, item))
+				r.mergeValue(Lookup(r.Kind, Parameters), Value{Entries: map[string]string{key: argument}},
+					r.getItemOrigin(additionalPipelineOptions, item))
 			}
 			return hasKey
 		})

@@ -13,12 +13,17 @@ import (
 func TestBuildArguments_SendsValuesAsGiven(t *testing.T) {
 	for _, c := range []struct{ target, attributes, expected string }{
 		// A pipeline's own parameters.
-		{"python", onDataflow + `"parameters": {"experiment": "trial-7", "label": "a b"}, "additional_experiments": ["use_fastavro"]`, `--experiments=use_fastavro --experiment=trial-7 --label=a b`},
-		{"python", onDataflow + `"parameters": {"network": "Mainnet", "zone": "North", "disk_type": "pd-ssd"}`, `--disk_type=pd-ssd --network=Mainnet --zone=North`},
+		{"python", onDataflow + `"parameters": {"experiment": "trial-7", "label": "a b"}, "additional_experiments": ["use_fastavro"]`,
+			`--experiments=use_fastavro --experiment=trial-7 --label=a b`},
+		{"python", onDataflow + `"parameters": {"network": "Mainnet", "zone": "North", "disk_type": "pd-ssd"}`,
+			`--disk_type=pd-ssd --network=Mainnet --zone=North`},
 		{"python", onDataflow + `"parameters": {"worker_machine_type": "n2-standard-4"}`, `--worker_machine_type=n2-standard-4`},
-		{"python", `"parameters": {"region": "EMEA", "num_workers": "auto", "labels": "a,b", "update": "true"}`, `--labels=a,b --num_workers=auto --region=EMEA --update=true`},
-		{"python", `"parameters": {"experiments": "b,a", "project": "My Project", "parallelism": "high"}`, `--experiments=b,a --parallelism=high --project=My Project`},
-		{"java", `"additional_pipeline_options": ["zone=North"], "parameters": {"templateLocation": "mail.html"}`, `--zone=North --templateLocation=mail.html`},
+		{"python", `"parameters": {"region": "EMEA", "num_workers": "auto", "labels": "a,b", "update": "true"}`,
+			`--labels=a,b --num_workers=auto --region=EMEA --update=true`},
+		{"python", `"parameters": {"experiments": "b,a", "project": "My Project", "parallelism": "high"}`,
+			`--experiments=b,a --parallelism=high --project=My Project`},
+		{"java", `"additional_pipeline_options": ["zone=North"], "parameters": {"templateLocation": "mail.html"}`,
+			`--zone=North --templateLocation=mail.html`},
 		// Values that Beam accepts.
 		{"java", `"runner": "TestDataflowRunner"`, `--runner=TestDataflowRunner`},
 		{"java", `"max_cache_memory_usage_mb": 0`, `--maxCacheMemoryUsageMb=0`},
@@ -26,10 +31,13 @@ func TestBuildArguments_SendsValuesAsGiven(t *testing.T) {
 		{"python", `"additional_experiments": ["name=a=1,b=2"]`, `--experiments=name=a=1,b=2`},
 		{"python", `"additional_pipeline_options": ["experiments=x,name=a=1,b=2"]`, `--experiments=name=a=1,b=2 --experiments=x`},
 		// An alias stays in its list.
-		{"java", onDataflow + `"additional_experiments": ["enable_portable_runner", "enable_secure_boot"]`, `--experiments=enable_portable_runner,enable_secure_boot`},
+		{"java", onDataflow + `"additional_experiments": ["enable_portable_runner", "enable_secure_boot"]`,
+			`--experiments=enable_portable_runner,enable_secure_boot`},
 	} {
 		r := resolveJSON(t, c.target, c.attributes)
-		actual := slices.DeleteFunc(r.BuildArguments(options.Launch{}), func(flag string) bool { return flag == "--runner=DataflowRunner" || flag == "--runner=DirectRunner" })
+		actual := slices.DeleteFunc(r.BuildArguments(options.Launch{}), func(flag string) bool {
+			return flag == "--runner=DataflowRunner" || flag == "--runner=DirectRunner"
+		})
 		if findings := r.Validate(); strings.Join(actual, " ") != c.expected || diagnostic.HasError(findings) {
 			t.Errorf("%s with {%s}\nexpected %s\nactual   %s %v", c.target, c.attributes, c.expected, actual, findings)
 		}
@@ -38,7 +46,8 @@ func TestBuildArguments_SendsValuesAsGiven(t *testing.T) {
 
 func TestDiff_ReportsCaseChangeOfOwnParameter(t *testing.T) {
 	for _, target := range []string{"python", "flex"} {
-		before, after := resolveJSON(t, target, `"parameters": {"network": "Mainnet"}`), resolveJSON(t, target, `"parameters": {"network": "MAINNET"}`)
+		before, after := resolveJSON(t, target, `"parameters": {"network": "Mainnet"}`),
+			resolveJSON(t, target, `"parameters": {"network": "MAINNET"}`)
 		if actual := listChangedNames(before, after); !slices.Equal(actual, []string{"parameters"}) {
 			t.Errorf("%s: changed %v, expected parameters", target, actual)
 		}
@@ -66,7 +75,8 @@ func TestDiff_OwnParameterAffectsResult(t *testing.T) {
 // newPythonSpec returns a Flex spec that requires the given parameters.
 func newPythonSpec(t *testing.T, names ...string) *options.Template {
 	t.Helper()
-	return parseTemplate(t, `{"image": "i", "sdkInfo": {"language": "PYTHON"}, "metadata": {"parameters": [{"name": "`+strings.Join(names, `"}, {"name": "`)+`"}]}}`)
+	return parseTemplate(t,
+		`{"image": "i", "sdkInfo": {"language": "PYTHON"}, "metadata": {"parameters": [{"name": "`+strings.Join(names, `"}, {"name": "`)+`"}]}}`)
 }
 
 func TestForTemplate_SendsDeclaredParameterOnce(t *testing.T) {
@@ -76,7 +86,8 @@ func TestForTemplate_SendsDeclaredParameterOnce(t *testing.T) {
 		{"experiments", `"parameters": {"experiments": "b,a"}, "num_workers": 2`, `experiments:b,a`, `numWorkers:2`},
 		{"experiments", `"parameters": {"experiments": "b"}, "use_runner_v2": true`, `experiments:b,use_runner_v2`, ``},
 		{"sdk_container_image", `"sdk_container_image": "example.com/worker"`, `sdk_container_image:example.com/worker`, ``},
-		{"region autoscaling_algorithm", `"region": "us-east1", "autoscaling_algorithm": "BASIC"`, `autoscaling_algorithm:THROUGHPUT_BASED region:us-east1`, ``},
+		{"region autoscaling_algorithm", `"region": "us-east1", "autoscaling_algorithm": "BASIC"`,
+			`autoscaling_algorithm:THROUGHPUT_BASED region:us-east1`, ``},
 		{"max_workers", `"max_workers": 3`, `max_workers:3`, `maxWorkers:3`},
 		{"table", `"additional_pipeline_options": ["table=a.b"]`, `table:a.b`, ``},
 	} {
@@ -99,7 +110,8 @@ func TestCheckTemplate_CountsWhatTheTemplateSupplies(t *testing.T) {
 		{`"image": "i"`, key, `warning: kms_key_name needs temp_location`},
 		{`"image": "i"`, `"parameters": {"zone": "North"}`, `error: parameters["zone"] must be a zone`},
 		{`"image": "i", "metadata": {"parameters": [{"name": "labels"}]}`, `"labels": {"a": "b"}`, `error: needs the parameter "labels"`},
-		{`"image": "i", "metadata": {"parameters": [{"name": "a", "IsOptional": true}]}`, ``, `warning: marks the parameter "a" with "IsOptional"`},
+		{`"image": "i", "metadata": {"parameters": [{"name": "a", "IsOptional": true}]}`, ``,
+			`warning: marks the parameter "a" with "IsOptional"`},
 		{`"image": "i", "metadata": {"parameters": [{"name": "a", "optional": true}]}`, ``, `warning: marks the parameter "a" with "optional"`},
 		{`"image": "i", "metadata": {"parameters": [{"name": "a", "optional": false}]}`, ``, `error: needs the parameter "a"`},
 	} {

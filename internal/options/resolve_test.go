@@ -27,8 +27,10 @@ func checkSeeded(t *testing.T, property func(*rapid.T)) {
 
 // anyConfig draws attributes of the right types, whose texts are often valid for some option.
 func anyConfig(kind options.Kind) *rapid.Generator[options.Config] {
-	words := []string{"", " ", "0", "4", "true", "false", "null", "[]", "{}", `{"a":"b"}`, `{"a":null}`, `[1,["a"]]`, "a,b", "a=b", "private", "NONE",
-		"COST_OPTIMIZED", "AT_LEAST_ONCE", "dataflow", "flink", "gs://b", "etl", "pd-ssd", "use_runner_v2", "enable_prime", "min_num_workers=2", "low_latency"}
+	words := []string{"", " ", "0", "4", "true", "false", "null", "[]", "{}", `{"a":"b"}`, `{"a":null}`, `[1,["a"]]`, "a,b", "a=b", "private",
+		"NONE",
+		"COST_OPTIMIZED", "AT_LEAST_ONCE", "dataflow", "flink", "gs://b", "etl", "pd-ssd", "use_runner_v2", "enable_prime", "min_num_workers=2",
+		"low_latency"}
 	names := []string{"input", "ipConfiguration", "kmsKeyName"}
 	for _, option := range options.All {
 		words = append(words, option.Rule.Example)
@@ -47,7 +49,8 @@ func anyConfig(kind options.Kind) *rapid.Generator[options.Config] {
 	return rapid.Custom(func(t *rapid.T) options.Config {
 		config := options.Config{"sdk": string(rapid.SampledFrom(options.SDKs).Draw(t, "sdk"))}
 		collections := []*options.Option{options.Lookup(kind, "parameters"), options.Lookup(kind, "additional_pipeline_options")}
-		for _, option := range rapid.SliceOfN(rapid.OneOf(rapid.SampledFrom(options.ListOptions(kind)), rapid.SampledFrom(listAttributes(kind)), rapid.SampledFrom(collections)), 0, 6).Draw(t, "attributes") {
+		for _, option := range rapid.SliceOfN(rapid.OneOf(rapid.SampledFrom(options.ListOptions(kind)), rapid.SampledFrom(listAttributes(kind)),
+			rapid.SampledFrom(collections)), 0, 6).Draw(t, "attributes") {
 			text := rapid.OneOf(rapid.Just(option.Rule.Example), word, assignment).AsAny()
 			value := text
 			switch option.Type {
@@ -59,7 +62,8 @@ func anyConfig(kind options.Kind) *rapid.Generator[options.Config] {
 			case options.Object:
 				value = rapid.MapOfN(rapid.SampledFrom([]string{"type", "count", "topology"}), orAbsent(word.AsAny()), 0, 3).AsAny()
 			case options.ObjectList:
-				fields := rapid.MapOfN(rapid.SampledFrom([]string{"name", "crontab", "duration", "time_zone", "max_workers"}), orAbsent(word.AsAny()), 0, 5)
+				fields := rapid.MapOfN(rapid.SampledFrom([]string{"name", "crontab", "duration", "time_zone", "max_workers"}), orAbsent(word.AsAny()),
+					0, 5)
 				value = rapid.SliceOfN(orAbsent(fields.AsAny()), 0, 3).AsAny()
 			case options.Bool:
 				value = rapid.Bool().AsAny()
@@ -86,7 +90,8 @@ func TestResolve_NeverPanicsOrMutatesConfig(t *testing.T) {
 			r := options.Resolve(kind, config)
 			findings := r.Validate()
 			for _, finding := range slices.Concat(findings, r.ValidateName(), r.ValidateLaunch()) {
-				if options.Lookup(kind, attributePattern.FindString(finding.Attribute)) == nil || strings.Contains(finding.Detail, "%!") && !strings.Contains(written, "%!") {
+				if options.Lookup(kind, attributePattern.FindString(finding.Attribute)) == nil ||
+					strings.Contains(finding.Detail, "%!") && !strings.Contains(written, "%!") {
 					t.Fatalf("malformed: %+v", finding)
 				}
 			}

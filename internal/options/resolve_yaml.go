@@ -78,24 +78,25 @@ func (r *Resolved) resolveYAMLAttributes() {
 	}
 	document, err := beamyaml.GetDocument(pipeline.Text)
 	if err != nil {
-		r.addDiagnostic(origin.newError("Invalid value for "+beamyaml.Pipeline, "%s %v.", beamyaml.Pipeline, err))
+		r.reportError(origin, "Invalid value for "+beamyaml.Pipeline, "%s %v.", beamyaml.Pipeline, err)
 	}
 	r.yamlDocument = document
 	for _, name := range sortedKeys(document.Location) {
-		r.extractOption(Alias{Option: Lookup(Flex, name)}, document.Location[name], attributePath{attribute: beamyaml.Pipeline, item: "options." + name})
+		r.extractOption(Alias{Option: Lookup(Flex, name)}, document.Location[name],
+			attributePath{attribute: beamyaml.Pipeline, item: "options." + name})
 	}
 }
 
 func (r *Resolved) addYAMLParameter(key string, value Value, origin attributePath) {
 	if r.hasParameter(key) {
-		r.addDiagnostic(origin.newError("Duplicate option", "%s sets the parameter %q, which is also configured as a parameter. Remove one of them.", origin, key))
+		r.reportError(origin, "Duplicate option", "%s sets the parameter %q, which is also configured as a parameter. Remove one of them.",
+			origin, key)
 	}
 	parameters := r.values[Parameters]
 	if value.Unknown {
 		parameters.Unknown, parameters.UnknownKeys = true, append(parameters.UnknownKeys, key)
 	} else {
-		entries := map[string]string{}
-		maps.Copy(entries, parameters.Entries)
+		entries := maps.Collect(maps.All(parameters.Entries))
 		entries[key], parameters.Entries = value.Text, entries
 	}
 	r.values[Parameters], r.origins[Parameters] = parameters, append(r.origins[Parameters], origin)
@@ -123,6 +124,7 @@ func (r *Resolved) DeclaresStreaming() bool { return r.yamlDocument.IsStreaming 
 // RemovesStreaming reports whether r drops the options.streaming of previous. An update cannot change a job's type.
 func (r *Resolved) RemovesStreaming(previous *Resolved) bool {
 	_, isParameter := r.Entries(Parameters)[Streaming]
-	isPipelineOption := slices.ContainsFunc(r.Items(additionalPipelineOptions), func(item string) bool { return getItemName(item) == Streaming })
+	items := r.Items(additionalPipelineOptions)
+	isPipelineOption := slices.ContainsFunc(items, func(item string) bool { return getItemName(item) == Streaming })
 	return previous.DeclaresStreaming() && r.yamlDocument.OmitsStreaming && !isParameter && !isPipelineOption && !r.MayHideOptions()
 }

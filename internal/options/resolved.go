@@ -104,7 +104,8 @@ func (r *Resolved) mayHave(name string) bool {
 
 // MayHideOptions reports whether an unknown value could set more options at apply.
 func (r *Resolved) MayHideOptions() bool {
-	return r.config[Parameters] == (Unknown{}) || r.config[beamyaml.Pipeline] == (Unknown{}) || r.IsUnknown(additionalPipelineOptions) || r.Kind == Program && r.IsUnknown(Language)
+	return r.config[Parameters] == (Unknown{}) || r.config[beamyaml.Pipeline] == (Unknown{}) || r.IsUnknown(additionalPipelineOptions) ||
+		r.Kind == Program && r.IsUnknown(Language)
 }
 
 // SDK is the pipeline's language, as far as it is known.

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	_ "time/tzdata" // a container or Windows may have no time zone database
+
+	"github.com/robfig/cron/v3"
 )
 
 // schedule holds the normalized value of each field that is set.
@@ -25,11 +28,12 @@ func (r *Resolved) parseSchedules(items []any) (value Value) {
 		origin, diagnosticCount := attributePath{attribute: fmt.Sprintf("%s[%d]", AutoscalingSchedules, i)}, len(r.Diagnostics)
 		fields, isUnknown := r.parseFields(schedulesOption, raw, origin)
 		maps.DeleteFunc(fields, func(name, text string) bool { return text == "" || name == schedulePriority && text == "0" })
-		if !isUnknown && len(r.Diagnostics) == diagnosticCount && len(schedule(fields).getOverrides()) == 0 {
-			r.addDiagnostic(origin.newError("Schedule has no effect", "%s must set min_workers, max_workers, worker_utilization_hint or latency_tier.", origin))
+		hasOverride := slices.ContainsFunc(InFlightOptions, func(option *Option) bool { return fields[option.Name] != "" })
+		if !isUnknown && len(r.Diagnostics) == diagnosticCount && !hasOverride {
+			r.reportError(origin, "Schedule has no effect", "%s must set min_workers, max_workers, worker_utilization_hint or latency_tier.", origin)
 		}
 		if name := fields[Name]; name != "" && slices.ContainsFunc(schedules, func(other schedule) bool { return other[Name] == name }) {
-			r.addDiagnostic(origin.newError("Duplicate schedule", "%s has the name %s, as an earlier schedule does. Rename one of them.", origin, quote(name)))
+			r.reportError(origin, "Duplicate schedule", "%s has the name %s, as an earlier schedule does. Rename one of them.", origin, quote(name))
 		}
 		for j := diagnosticCount; j < len(r.Diagnostics); j++ {
 			r.Diagnostics[j].Attribute = AutoscalingSchedules // a diagnostic's path has no list index
@@ -50,17 +54,6 @@ func (r *Resolved) listSchedules() (schedules []schedule) {
 	return schedules
 }
 
-// getOverrides returns the in-flight options that the schedule sets.
-func (s schedule) getOverrides() map[string]string {
-	overrides := map[string]string{}
-	for _, member := range schedulesOption.Members {
-		if member.Field != "" && s[member.Name] != "" {
-			overrides[member.Name] = s[member.Name]
-		}
-	}
-	return overrides
-}
-
 func (v *validator) checkSchedules() {
 	if !v.Has(AutoscalingSchedules) {
 		return
@@ -74,14 +67,12 @@ func (v *validator) checkSchedules() {
 			minimum, maximum = cmp.Or(minimum, v.Text(minWorkers)), cmp.Or(maximum, v.Text(maxWorkers))
 		}
 		if maximum != "" && parseNumber(minimum) > parseNumber(maximum) {
-			v.addError(AutoscalingSchedules, "Conflicting options", "During the schedule %s in %s, min_workers is %s and max_workers is %s. Set both in the schedule, with min_workers at most max_workers.",
+			v.addError(AutoscalingSchedules, "Conflicting options", "During the schedule %s in %s, min_workers is %s and max_workers is %s. "+
+				"Set both in the schedule, with min_workers at most max_workers.",
 				quote(s[Name]), AutoscalingSchedules, minimum, maximum)
 		}
 	}
 }
-
-// scheduleFields maps a field's name to its key in the API's schedule.
-var scheduleFields = map[string]string{Name: "name", scheduleCrontab: "crontab", scheduleDuration: "duration", scheduleTimeZone: "timeZone", schedulePriority: "priority"}
 
 // buildScheduleRequests returns runtimeUpdatableParams.schedules. The API takes priority, an int64, as a string.
 func (r *Resolved) buildScheduleRequests() (requests []any) {
@@ -93,7 +84,7 @@ func (r *Resolved) buildScheduleRequests() (requests []any) {
 			case member.Field != "":
 				parameters[member.Field] = Value{Text: text}.ToJSONValue(member.Type)
 			default:
-				request[scheduleFields[member.Name]] = text
+				request[toCamelCase(member.Name)] = text
 			}
 		}
 		request["parameters"] = parameters
@@ -111,7 +102,7 @@ func ConvertSchedules(params map[string]any) (items []any) {
 		item := map[string]any{}
 		for _, member := range schedulesOption.Members {
 			item[member.Name] = nil
-			if text := cmp.Or(FormatValue(parameters[member.Field]), FormatValue(response[scheduleFields[member.Name]])); text != "" {
+			if text := cmp.Or(FormatValue(parameters[member.Field]), FormatValue(response[toCamelCase(member.Name)])); text != "" {
 				item[member.Name] = Value{Text: text}.ToJSONValue(member.Type)
 			}
 		}
@@ -147,8 +138,7 @@ func (c Config) WithSchedulesOf(other Config) Config {
 	if other[AutoscalingSchedules] == nil {
 		return c
 	}
-	merged := Config{}
-	maps.Copy(merged, c)
+	merged := c.clone()
 	merged[AutoscalingSchedules] = other[AutoscalingSchedules]
 	return merged
 }
@@ -182,4 +172,75 @@ func (r *Resolved) OmitScheduledValues(scaling map[string]string, now time.Time)
 		maps.DeleteFunc(scaling, func(name, value string) bool { return s[name] == value })
 	}
 	return scaling
+}
+
+// AutoscalingSchedules is the attribute that holds a job's schedules.
+const AutoscalingSchedules = "autoscaling_schedules"
+
+// The fields of a schedule, besides its name and the in-flight options.
+const (
+	scheduleCrontab  = "crontab"
+	scheduleDuration = "duration"
+	scheduleTimeZone = "time_zone"
+	schedulePriority = "priority"
+)
+
+var crontabParser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow)
+
+var crontabRule = Rule{
+	Expect:  "a cron expression of five fields (minute, hour, day of month, month, and day of week from 0 to 6) that matches a date",
+	Example: "0 9 * * 1-5",
+	normalize: func(text string) (string, bool) {
+		fields := strings.Fields(text)
+		text = strings.Join(fields, " ")
+		if len(fields) != 5 { // the parser also takes a time zone prefix
+			return text, false
+		}
+		parsed, err := crontabParser.Parse(text)
+		return text, err == nil && !parsed.Next(time.Unix(0, 0).UTC()).IsZero()
+	},
+}
+
+var scheduleDurationRule = Rule{Expect: "a positive duration in whole seconds, with the units `h`, `m` or `s`", Example: "8h",
+	normalize: func(text string) (string, bool) {
+		duration, err := time.ParseDuration(strings.ToLower(text))
+		return formatNumber(duration.Seconds()) + "s", err == nil && duration > 0 && duration%time.Second == 0
+	}}
+
+var timeZoneRule = Rule{Expect: "a name from the IANA time zone database", Example: "Europe/Paris",
+	normalize: func(text string) (string, bool) {
+		if strings.EqualFold(text, "UTC") {
+			return "", true
+		}
+		_, err := time.LoadLocation(text)
+		return text, err == nil && text != "Local"
+	}}
+
+var schedulesOption = &Option{
+	Name: AutoscalingSchedules, Subject: "Scaling", Type: ObjectList, Change: InFlight, Runners: dataflowOnly, isSetting: true,
+	Help: "Recurring periods in which a streaming job scales with other values. Needs Streaming Engine.",
+	Members: []*Option{
+		{
+			Name: Name, Presence: Required, Rule: patternRule(`\S(.*\S)?`, "a name", "peak"),
+			Help: "The schedule's name, which is unique within the job.",
+		},
+		{Name: scheduleCrontab, Presence: Required, Rule: crontabRule, Help: "When each period starts."},
+		{Name: scheduleDuration, Presence: Required, Rule: scheduleDurationRule, Help: "How long each period lasts."},
+		{Name: scheduleTimeZone, Rule: timeZoneRule, Default: "`UTC`", Help: "The time zone of `crontab`."},
+		{
+			Name: schedulePriority, Type: Int, Rule: integerRule(0, MaxExactInteger, "1"), Default: "0",
+			Help: "The schedule with the highest priority applies when periods overlap.",
+		},
+		newScheduledOption(minWorkers, "minWorkerCount"),
+		newScheduledOption(maxWorkers, "maxWorkerCount"),
+		newScheduledOption("worker_utilization_hint", "cpuUtilizationTarget"),
+		newScheduledOption("latency_tier", "latencyTarget"),
+	},
+}
+
+// newScheduledOption returns the field that overrides an in-flight option. field is its key in the API's parameters.
+func newScheduledOption(name, field string) *Option {
+	option := scalingOptions[slices.IndexFunc(scalingOptions, func(option *Option) bool { return option.Name == name })]
+	help := "The value of `" + name + "` during each period."
+	return &Option{Name: name, Type: option.Type, Rule: option.Rule, Field: field, Default: "the job's own", Help: help}
 }

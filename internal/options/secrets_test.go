@@ -29,7 +29,8 @@ func TestFindLikelySecrets_SearchesEveryInput(t *testing.T) {
 		{Config{Command: []any{"python", "tokenize.py", "--ask_password", "--input=example.txt"}}, ""},
 		{Config{Labels: entries{"key": "data-platform"}, Parameters: Unknown{}}, ""},
 	} {
-		if actual := c.config.FindLikelySecrets(); c.expected == "" && len(actual) > 0 || c.expected != "" && !slices.Contains(actual, c.expected) {
+		if actual := c.config.FindLikelySecrets(); c.expected == "" && len(actual) > 0 ||
+			c.expected != "" && !slices.Contains(actual, c.expected) {
 			t.Errorf("%v: actual %q, expected %q", c.config, actual, c.expected)
 		}
 	}

@@ -10,8 +10,9 @@ var (
 	addressSwitches  = map[string]string{privateWorkers: "no_use_public_ips", publicWorkers: "use_public_ips"}
 	defaultBucket    = re(`^gs://dataflow-staging-[a-z0-9-]+(/|$)`)
 	javaLogLevels    = oneOf("OFF", "ERROR", "WARN", "INFO", "DEBUG", "TRACE")
-	pythonLogLevels  = patternRule(`CRITICAL|FATAL|ERROR|WARN|INFO|DEBUG|NOTSET|\d+`, "a number or one of `CRITICAL`, `ERROR`, `WARNING`, `INFO`, `DEBUG`, `NOTSET`", "")
-	dataflowOnly     = []string{DataflowRunner}
+	pythonLogLevels  = patternRule(`CRITICAL|FATAL|ERROR|WARN|INFO|DEBUG|NOTSET|\d+`,
+		"a number or one of `CRITICAL`, `ERROR`, `WARNING`, `INFO`, `DEBUG`, `NOTSET`", "")
+	dataflowOnly = []string{DataflowRunner}
 
 	runnerV2Aliases = map[string]string{
 		"enable_portable_runner": textTrue, "use_unified_worker": textTrue, "beam_fn_api": textTrue, "use_portable_job_submission": textTrue,
@@ -96,7 +97,8 @@ var scalingOptions = newSection(Option{Subject: "Scaling", Runners: dataflowOnly
 		Field: "maxWorkers", Live: &ScalingField{Field: "maxNumWorkers", Mask: "max_num_workers", Default: "100"},
 		Shown:   ResponseMapping{Path: "workerPools.autoscalingSettings.maxNumWorkers", Chosen: re(`^(100|1000|2000)$`)},
 		Default: "chosen by the service; 100 with Streaming Engine",
-		Help:    "The maximum number of workers that autoscaling may use. Without Streaming Engine it also sets a streaming job's number of disks.",
+		Help: "The maximum number of workers that autoscaling may use. " +
+			"Without Streaming Engine it also sets a streaming job's number of disks.",
 	},
 	{
 		Name: minWorkers, Type: Int, Change: InFlight, Rule: countRule, Item: &Item{List: ServiceOptions, Name: "min_num_workers"},
@@ -106,7 +108,8 @@ var scalingOptions = newSection(Option{Subject: "Scaling", Runners: dataflowOnly
 	},
 	{
 		Name: "worker_utilization_hint", Type: Float, Change: InFlight, Rule: rangeRule(0.1, 0.9, "0.5"), list: ServiceOptions,
-		Live:    &ScalingField{Field: "workerUtilizationHint", Mask: "worker_utilization_hint", Default: "0.8", ResetByMask: true, AfterLaunch: true},
+		Live: &ScalingField{Field: "workerUtilizationHint", Mask: "worker_utilization_hint", Default: "0.8", ResetByMask: true,
+			AfterLaunch: true},
 		Default: "0.8",
 		Help:    "The target CPU utilization of autoscaling. Needs Streaming Engine.",
 	},
@@ -184,7 +187,8 @@ var workerOptions = newSection(Option{Subject: "Workers", Change: Update}, []*Op
 	},
 	{
 		Name: UseRunnerV2, Type: Bool, Tristate: true, AlwaysOn: true, Runners: dataflowOnly, Change: Replace,
-		Item:    &Item{List: Experiments, Entries: map[string]string{textTrue: "use_runner_v2", textFalse: "disable_runner_v2"}, Aliases: runnerV2Aliases},
+		Item: &Item{List: Experiments, Entries: map[string]string{textTrue: "use_runner_v2", textFalse: "disable_runner_v2"},
+			Aliases: runnerV2Aliases},
 		Default: "on, except for Java streaming jobs",
 		Help:    "Whether the job uses Runner v2, also called the Portable Runner. Only Java can turn it off.",
 	},
@@ -226,7 +230,8 @@ var accessOptions = newSection(Option{Subject: "Network and security", Change: U
 	{
 		Name: KMSKeyName, Runners: dataflowOnly, Change: Replace, Rule: kmsKeyRule, flags: allSDKs, flagName: "dataflow_kms_key",
 		Field: "kmsKeyName", Shown: ResponseMapping{Path: "serviceKmsKeyName", Always: true}, Default: "Google-managed encryption",
-		Help: "The key that encrypts the job's state. It must be in the region of the job and its workers, and the job needs a temporary location.",
+		Help: "The key that encrypts the job's state. It must be in the region of the job and its workers, " +
+			"and the job needs a temporary location.",
 	},
 })
 
@@ -307,7 +312,8 @@ var packagingOptions = newSection(Option{Subject: packagingSubject, Only: Progra
 	newFlag("setup_file", python, String, Rule{}, "", "The `setup.py` of a package to build at launch."),
 	{
 		Name: "extra_packages", Type: List,
-		Rule:   patternRule(`[^,]+\.(tar|tar\.gz|whl|zip)`, "the path of a .tar, .tar.gz, .whl or .zip file, without commas", "dist/helpers-1.0.tar.gz"),
+		Rule: patternRule(`[^,]+\.(tar|tar\.gz|whl|zip)`, "the path of a .tar, .tar.gz, .whl or .zip file, without commas",
+			"dist/helpers-1.0.tar.gz"),
 		Python: flag("extra_packages", "extra_package"),
 		Help:   "Local packages to install on the workers.",
 	},
@@ -397,13 +403,15 @@ var reservedOptions = newSection(Option{Presence: Reserved}, []*Option{
 	},
 	{
 		Name: ImpersonateServiceAccount, Only: Program, Runners: dataflowOnly,
-		Rule:  patternRule(`[^\s@,]+@[^\s@,]+(,[^\s@,]+@[^\s@,]+)*`, "an email address, or a delegation chain of them joined by commas", "etl@example-project.iam.gserviceaccount.com"),
+		Rule: patternRule(`[^\s@,]+@[^\s@,]+(,[^\s@,]+@[^\s@,]+)*`, "an email address, or a delegation chain of them joined by commas",
+			"etl@example-project.iam.gserviceaccount.com"),
 		flags: java | python,
 		Help:  "Set the provider's `impersonate_service_account`; a program acts as the provider's identity.",
 	},
 	{
 		Name: TemplateOutput, Runners: dataflowOnly, startsNoJob: true, flags: allSDKs,
-		Help: "With it, the launch writes a classic template and starts no job. To build a template, use the data source `beam_pipeline_options`.",
+		Help: "With it, the launch writes a classic template and starts no job. " +
+			"To build a template, use the data source `beam_pipeline_options`.",
 	},
 	{
 		Name: dryRun, Type: Bool, Runners: dataflowOnly, startsNoJob: true, Python: flag(dryRun), Go: flag(dryRun),

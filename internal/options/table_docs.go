@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Summary returns an attribute's help, rule and SDKs as Markdown.
-func (o *Option) Summary() string {
+// Description returns an attribute's help, rule, SDKs and default as Markdown.
+func (o *Option) Description() string {
 	parts := []string{o.Help}
 	if o.Rule.Key != nil {
 		parts = append(parts, "Each key must be "+o.Rule.Key.Describe()+".")
@@ -23,15 +23,10 @@ func (o *Option) Summary() string {
 		}
 		parts = append(parts, strings.Join(titles, " and ")+" only.")
 	}
-	return strings.Join(parts, " ")
-}
-
-// Description returns Summary followed by the attribute's default.
-func (o *Option) Description() string {
-	if o.Presence == Required || o.Presence == Computed || o.Presence == Reserved || o.Type == Group {
-		return o.Summary()
+	if o.Presence != Required && o.Presence != Computed && o.Presence != Reserved && o.Type != Group {
+		parts = append(parts, "Default: "+cmp.Or(o.Default, "none")+".")
 	}
-	return o.Summary() + " Default: " + cmp.Or(o.Default, "none") + "."
+	return strings.Join(parts, " ")
 }
 
 // listSDKs returns the SDKs that support the option.

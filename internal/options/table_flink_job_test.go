@@ -20,13 +20,15 @@ func TestFlinkJob_RejectsInvalidValueOfEveryRule(t *testing.T) {
 			t.Errorf("invalidValues has nothing for %s", option.Name)
 		}
 		for _, value := range invalidValues[option.Name] {
-			if actual := fmt.Sprint(options.Resolve(options.FlinkJar, options.Config{option.Name: value}).Validate()); !strings.Contains(actual, option.Name+" must be") {
+			if actual := fmt.Sprint(options.Resolve(options.FlinkJar, options.Config{option.Name: value}).Validate()); !strings.Contains(actual,
+				option.Name+" must be") {
 				t.Errorf("%s = %q: actual diagnostics %s", option.Name, value, actual)
 			}
 		}
 	}
 	for _, key := range []string{"runner", "attachedMode", "flinkMaster", "savepointPath", "userAgent"} {
-		if actual := fmt.Sprint(options.Resolve(options.FlinkJar, options.Config{"parameters": map[string]any{key: "a"}}).Validate()); !strings.Contains(actual, "Remove parameters") {
+		if actual := fmt.Sprint(options.Resolve(options.FlinkJar,
+			options.Config{"parameters": map[string]any{key: "a"}}).Validate()); !strings.Contains(actual, "Remove parameters") {
 			t.Errorf("parameters.%s: actual diagnostics %s", key, actual)
 		}
 	}
@@ -37,8 +39,10 @@ func TestFlinkJob_NormalizesValuesAndSendsFlagsOnce(t *testing.T) {
 		"endpoint": " HTTP://Flink:8081/#/overview", "savepoint_directory": "/savepoints/", "name": "Orders 1", "parallelism": "2",
 		"parameters": map[string]any{"parallelism": "2", "output": "a"},
 	})
-	actual := append([]string{r.Text(options.Endpoint), r.Text(options.SavepointDirectory)}, slices.Sorted(slices.Values(r.BuildArguments(options.Launch{})))...)
-	if expected := []string{"http://flink:8081", "file:///savepoints", "--jobName=Orders 1", "--output=a", "--parallelism=2"}; !slices.Equal(actual, expected) {
+	actual := append([]string{r.Text(options.Endpoint), r.Text(options.SavepointDirectory)},
+		slices.Sorted(slices.Values(r.BuildArguments(options.Launch{})))...)
+	if expected := []string{"http://flink:8081", "file:///savepoints", "--jobName=Orders 1", "--output=a",
+		"--parallelism=2"}; !slices.Equal(actual, expected) {
 		t.Errorf("actual %q, expected %q", actual, expected)
 	}
 }

@@ -1,9 +1,162 @@
 package options
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
+
+// This file has the constructors of the table's entries, derives the fields that follow a convention, and indexes the table.
+
+const (
+	packagingSubject = "Packaging"
+
+	defaultFalse   = "`false`"
+	defaultTrue    = "`true`"
+	serviceDefault = "chosen by the service"
+	clusterDefault = "the cluster's"
+)
+
+// sdkSet is a bit set of SDKs.
+type sdkSet uint8
+
+const (
+	java sdkSet = 1 << iota
+	python
+	golang
+	allSDKs = java | python | golang
+)
+
+// newFlag returns an option whose flag has the conventional name in each of sdks.
+func newFlag(name string, sdks sdkSet, valueType Type, rule Rule, defaultText, help string) *Option {
+	return &Option{Name: name, flags: sdks, Type: valueType, Rule: rule, Default: defaultText, Help: help}
+}
+
+// newSwitch is newFlag for a boolean that is false by default.
+func newSwitch(name string, sdks sdkSet, help string) *Option {
+	return &Option{Name: name, flags: sdks, Type: Bool, Help: help}
+}
+
+// newItemSwitch returns a boolean that is sent as its own name in list.
+func newItemSwitch(name, list, help string) *Option {
+	return &Option{Name: name, list: list, Type: Bool, Help: help}
+}
+
+// newItem returns an option that is sent as NAME=VALUE in list.
+func newItem(name, list string, valueType Type, rule Rule, defaultText, help string) *Option {
+	return &Option{Name: name, list: list, Type: valueType, Rule: rule, Default: defaultText, Help: help}
+}
+
+func (o *Option) withFlagName(name string) *Option {
+	o.flagName = name
+	return o
+}
+
+func (o *Option) withKinds(kinds Kind) *Option {
+	o.Only = kinds
+	return o
+}
+
+func (o *Option) withRunners(runners []string) *Option {
+	o.Runners = runners
+	return o
+}
+
+func (o *Option) withConstraints(rules constraints) *Option {
+	o.constraints = rules
+	return o
+}
+
+func flag(name string, aliases ...string) Flag { return Flag{Name: name, Aliases: aliases} }
+
+// bareFlag is a Python boolean, which takes no value.
+func bareFlag(name string) Flag { return Flag{Switches: map[string]string{textTrue: name}} }
+
+// negatedFlag is a Python flag without an argument that sets its option to false.
+func negatedFlag(name string) Flag { return Flag{Switches: map[string]string{textFalse: name}} }
+
+// serviceSwitch is a service option without a value, which means true.
+func serviceSwitch(name string) *Item {
+	return &Item{List: ServiceOptions, Entries: map[string]string{textTrue: name}}
+}
+
+// serviceBoolean is a service option that takes true or false.
+func serviceBoolean(name string) *Item {
+	return &Item{
+		List: ServiceOptions, Entries: map[string]string{textTrue: name + "=true", textFalse: name + "=false"},
+		Aliases: map[string]string{name: textTrue},
+	}
+}
+
+func serviceValue(name string) *Item { return &Item{List: ServiceOptions, Name: name} }
+
+// experimentSwitch is an experiment without a value, which means value.
+func experimentSwitch(name, value string, sdks ...SDK) *Item {
+	return &Item{List: Experiments, Entries: map[string]string{value: name}, SDKs: sdks}
+}
+
+// newSection gives options the subject, kinds, runners, presence and change class of shared, unless they have their own.
+func newSection(shared Option, options []*Option) []*Option {
+	for _, option := range options {
+		option.Subject, option.isSetting = shared.Subject, shared.isSetting
+		option.Only = cmp.Or(option.Only, shared.Only)
+		option.Presence = cmp.Or(option.Presence, shared.Presence)
+		option.Change = cmp.Or(option.Change, shared.Change)
+		if option.Runners == nil {
+			option.Runners = shared.Runners
+		}
+	}
+	return options
+}
+
+// flattenGroups returns each group followed by its members, which form a section. It prefixes the members' names.
+func flattenGroups(groups ...*Option) (options []*Option) {
+	for _, group := range groups {
+		group.Type = Group
+		for _, member := range newSection(*group, group.Members) {
+			member.Name = group.Name + "." + member.Name
+		}
+		options = append(append(options, group), group.Members...)
+	}
+	return options
+}
+
+// deriveFields sets the fields that an entry omits because they follow from its name and type.
+func (o *Option) deriveFields() {
+	name := cmp.Or(o.flagName, o.ShortName())
+	pythonFlag, item := flag(name), &Item{List: o.list, Name: name}
+	if o.Type == Bool {
+		pythonFlag, item = bareFlag(name), &Item{List: o.list, Entries: map[string]string{textTrue: name}}
+	}
+	if o.flags&java != 0 {
+		o.Java = flag(toCamelCase(name))
+	}
+	if o.flags&python != 0 {
+		o.Python = pythonFlag
+	}
+	if o.flags&golang != 0 {
+		o.Go = flag(name)
+	}
+	if o.list != "" {
+		o.Item = item
+	}
+	if o.Field != "" {
+		o.FieldOn = cmp.Or(o.FieldOn, Templates)
+	}
+	if o.Type == Bool && o.Presence == Optional {
+		o.Default = cmp.Or(o.Default, defaultFalse)
+		// A nested boolean flag is sent with either value.
+		o.Tristate = o.Tristate || o.IsNested() && (o.hasFlags() || o.Item.hasEntry(textFalse))
+	}
+}
+
+func toCamelCase(name string) string {
+	words := strings.Split(name, "_")
+	for i := 1; i < len(words); i++ {
+		words[i] = strings.ToUpper(words[i][:1]) + words[i][1:]
+	}
+	return strings.Join(words, "")
+}
 
 // All lists every entry in the order in which flags are rendered. A group precedes its members.
 var All = indexTable(
@@ -26,8 +179,8 @@ func indexTable(sections ...[]*Option) []*Option {
 // kindIndex holds the parts of the table that one kind needs on every plan.
 type kindIndex struct {
 	byName map[string]*Option
-	// attributes are the top-level attributes, and defaulted are those with Presence Defaulted.
-	attributes, defaulted []*Option
+	// attributes are the top-level attributes.
+	attributes []*Option
 }
 
 var kindIndexes = func() map[Kind]kindIndex {
@@ -42,9 +195,6 @@ var kindIndexes = func() map[Kind]kindIndex {
 			if option.On(kind) && !option.IsNested() {
 				index.attributes = append(index.attributes, option)
 			}
-			if option.Presence == Defaulted {
-				index.defaulted = append(index.defaulted, option)
-			}
 		}
 		indexes[kind] = index
 	}
@@ -54,9 +204,6 @@ var kindIndexes = func() map[Kind]kindIndex {
 
 // ListOptions returns the top-level attributes of kind in table order, groups included. Callers must not modify it.
 func ListOptions(kind Kind) []*Option { return kindIndexes[kind].attributes }
-
-// ListDefaulted returns the attributes of kind that the provider computes when they are not configured.
-func ListDefaulted(kind Kind) []*Option { return kindIndexes[kind].defaulted }
 
 // Lookup returns the option of kind with the given path, or nil.
 func Lookup(kind Kind, name string) *Option { return kindIndexes[kind].byName[name] }
@@ -83,8 +230,9 @@ func sortOptions(kind Kind, names []string) []*Option {
 	return slices.Compact(options)
 }
 
-func filterTable(isIncluded func(*Option) bool) []*Option {
-	return slices.DeleteFunc(slices.Clone(All), func(option *Option) bool { return !isIncluded(option) })
+// Filter returns the options for which isIncluded is true.
+func Filter(options []*Option, isIncluded func(*Option) bool) []*Option {
+	return slices.DeleteFunc(slices.Clone(options), func(option *Option) bool { return !isIncluded(option) })
 }
 
 // getTopLevelName returns the group of a nested attribute, or name itself.

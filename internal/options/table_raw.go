@@ -106,7 +106,8 @@ var ExcludedFlags = map[string][]string{
 	"They hold credentials or belong to a connector other than BigQuery and Cloud Storage.": strings.Fields(`
 		emulatorHost firestoreDb firestoreHost firestoreProject pubsubRootUrl pubsub_root_url
 		azure_connection_string azure_managed_identity_client_id blob_service_endpoint
-		aws_access_key_id aws_credentials_secret_manager aws_disable_ssl aws_endpoint_url aws_region_name aws_secret_access_key aws_session_token aws_verify
+		aws_access_key_id aws_credentials_secret_manager aws_disable_ssl aws_endpoint_url aws_region_name aws_secret_access_key
+		aws_session_token aws_verify
 		s3_access_key_id s3_api_version s3_disable_ssl s3_endpoint_url s3_region_name s3_secret_access_key s3_session_token s3_verify`),
 	"Their value is a Java class or object.": strings.Fields(`
 		dataflowClient executorService gcpCredential gcsUtil googleApiTrace googleCloudStorageReadOptions lineageType maxCacheMemoryUsageMbClass

@@ -95,7 +95,8 @@ var sparkGroup = &Option{
 	Members: []*Option{
 		{
 			Name: "master",
-			Rule: patternRule(`local(\[(\*|[1-9]\d*)(,\s*\d+)?\])?|local-cluster\[[\d, ]+\]|yarn|[a-z0-9]+://\S+`, "`local`, `local[N]`, `local[*]`, `yarn` or a master URL", "spark://spark.example.com:7077"),
+			Rule: patternRule(`local(\[(\*|[1-9]\d*)(,\s*\d+)?\])?|local-cluster\[[\d, ]+\]|yarn|[a-z0-9]+://\S+`,
+				"`local`, `local[N]`, `local[*]`, `yarn` or a master URL", "spark://spark.example.com:7077"),
 			Java: flag("sparkMaster"), Python: flag("spark_master_url"), Default: "`local[4]`",
 			Help: "The Spark master.",
 		},
@@ -107,8 +108,9 @@ var sparkGroup = &Option{
 			withFlagName("spark_submit_uber_jar").withConstraints(constraints{requires: "spark.rest_url"}),
 		newFlag("rest_url", python, String, urlRule, "", "The URL of the master's REST API.").withFlagName("spark_rest_url"),
 		{
-			Name:  "storage_level",
-			Rule:  rewriteRule(`(?i)NONE|OFF_HEAP|DISK_ONLY(_[23])?|MEMORY_(ONLY|AND_DISK)(_SER)?(_2)?`, "a Spark storage level", "MEMORY_AND_DISK", toUpperCase),
+			Name: "storage_level",
+			Rule: rewriteRule(`(?i)NONE|OFF_HEAP|DISK_ONLY(_[23])?|MEMORY_(ONLY|AND_DISK)(_SER)?(_2)?`, "a Spark storage level", "MEMORY_AND_DISK",
+				toUpperCase),
 			flags: java, Default: "`MEMORY_ONLY`",
 			Help: "The storage level of cached collections.",
 		},

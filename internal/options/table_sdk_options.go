@@ -14,8 +14,9 @@ var sdkOptionsGroup = &Option{
 			withConstraints(constraints{needs: needsBatch, isAdvisory: true}),
 		newSwitch("strict", golang, "Enables additional validation of the pipeline.").withFlagName("beam_strict"),
 		{
-			Name:  "gbek",
-			Rule:  patternRule(`type:\w+(;\w+:[^;\s]+)+;?`, "type:TYPE, then NAME:VALUE settings separated by semicolons", "type:GcpSecret;version_name:projects/example-project/secrets/shuffle/versions/1"),
+			Name: "gbek",
+			Rule: patternRule(`type:\w+(;\w+:[^;\s]+)+;?`, "type:TYPE, then NAME:VALUE settings separated by semicolons",
+				"type:GcpSecret;version_name:projects/example-project/secrets/shuffle/versions/1"),
 			flags: java | python,
 			Help:  "The secret whose key encrypts the data of every GroupByKey. The value names the secret and does not contain it.",
 		},
@@ -39,7 +40,8 @@ var sdkOptionsGroup = &Option{
 		},
 		{
 			Name: "prebuild_sdk_container_engine", Runners: dataflowAndPortable,
-			Rule:  patternRule(`local_docker|cloud_build|\w+(\.\w+)+`, "`local_docker`, `cloud_build` or a builder's qualified class name", "cloud_build"),
+			Rule: patternRule(`local_docker|cloud_build|\w+(\.\w+)+`, "`local_docker`, `cloud_build` or a builder's qualified class name",
+				"cloud_build"),
 			flags: python,
 			Help:  "Builds a worker image with the pipeline's dependencies at launch, which takes minutes.",
 		},
@@ -60,7 +62,8 @@ var sdkOptionsGroup = &Option{
 			"The time in milliseconds that an unbounded reader reads between checkpoints. Runner v2 ignores it.").withRunners(dataflowOnly),
 		{
 			Name: "gcs_custom_audit_entries", Type: Map,
-			Rule:        withKeys(patternRule(`[\w.-]+`, "a name of at most 64 characters", "team").withMaxLength(64), patternRule(`(?s).*`, "at most 1200 characters", "").withMaxLength(1200)),
+			Rule: withKeys(patternRule(`[\w.-]+`, "a name of at most 64 characters", "team").withMaxLength(64),
+				patternRule(`(?s).*`, "at most 1200 characters", "").withMaxLength(1200)),
 			constraints: constraints{maxEntries: 4}, flags: java, Python: flag("gcs_custom_audit_entries", "gcs_custom_audit_entry"),
 			Help: "Up to four entries to add to the audit log of each Cloud Storage request.",
 		},

@@ -6,18 +6,21 @@ import (
 )
 
 var (
-	networkTagRule = patternRule(computeName, "a network tag of at most 63 lower-case letters, digits and hyphens, starting with a letter", "etl")
-	durationRule   = patternRule(`\d+(\.\d+)?(ms|s|m|h)`, "a number followed by `ms`, `s`, `m` or `h`", "30s")
-	pauseRule      = Rule{Expect: "a whole number of hours or days from `1h` to `7d`", Example: "12h", normalize: func(value string) (string, bool) {
-		value = strings.ToLower(value)
-		count, err := strconv.ParseUint(value[:max(0, len(value)-1)], 10, 8)
-		return value, err == nil && count >= 1 && (strings.HasSuffix(value, "h") && count <= 7*24 || strings.HasSuffix(value, "d") && count <= 7)
-	}}
+	networkTagRule = patternRule(computeName, "a network tag of at most 63 lower-case letters, digits and hyphens, starting with a letter",
+		"etl")
+	durationRule = patternRule(`\d+(\.\d+)?(ms|s|m|h)`, "a number followed by `ms`, `s`, `m` or `h`", "30s")
+	pauseRule    = Rule{Expect: "a whole number of hours or days from `1h` to `7d`", Example: "12h",
+		normalize: func(value string) (string, bool) {
+			value = strings.ToLower(value)
+			count, err := strconv.ParseUint(value[:max(0, len(value)-1)], 10, 8)
+			return value, err == nil && count >= 1 && (strings.HasSuffix(value, "h") && count <= 7*24 || strings.HasSuffix(value, "d") && count <= 7)
+		}}
 )
 
 var serviceOptionsGroup = &Option{
 	Name: "service_options", Change: Update, Runners: dataflowOnly,
-	Help: "Dataflow service options and experiments. Each has the same effect as its item in `dataflow_service_options` or `additional_experiments`.",
+	Help: "Dataflow service options and experiments. Each has the same effect as its item in `dataflow_service_options` or " +
+		"`additional_experiments`.",
 	Members: []*Option{
 		{
 			Name: "network_tags", Type: Set, Rule: networkTagRule, Item: serviceValue("use_network_tags"), Default: "only the tag `dataflow`",
@@ -30,7 +33,8 @@ var serviceOptionsGroup = &Option{
 		},
 		{
 			Name: "secure_tags", Type: Map,
-			Rule: withKeys(patternRule(`tagKeys/\d+`, "`tagKeys/` and a numeric ID", "tagKeys/123"), patternRule(`tagValues/\d+`, "`tagValues/` and a numeric ID", "tagValues/456").withNotEmpty()),
+			Rule: withKeys(patternRule(`tagKeys/\d+`, "`tagKeys/` and a numeric ID", "tagKeys/123"),
+				patternRule(`tagValues/\d+`, "`tagValues/` and a numeric ID", "tagValues/456").withNotEmpty()),
 			Item: serviceValue("use_vm_tags"),
 			Help: "Resource Manager tags of the workers. The Dataflow service agent needs `roles/resourcemanager.tagUser` on the values.",
 		},
@@ -156,16 +160,24 @@ var acceleratorOption = &Option{
 		"type:TYPE;count:COUNT, then other settings separated by semicolons", "type:nvidia-l4;count:1;"+installDriver),
 	codec:       &objectCodec{encode: encodeAccelerator, decode: decodeAccelerator},
 	constraints: constraints{needs: needsRunnerV2, excludes: []string{enablePrime}},
-	Help:        "The GPUs or TPUs of each worker. Needs Runner v2, and excludes Dataflow Prime and FlexRS. Google advises a `disk_size_gb` of at least 50.",
+	Help: "The GPUs or TPUs of each worker. Needs Runner v2, and excludes Dataflow Prime and FlexRS. " +
+		"Google advises a `disk_size_gb` of at least 50.",
 	Members: []*Option{
 		{
 			Name: "type", Presence: Required, Help: "The accelerator type. The driver is installed for every `nvidia-` type.",
-			Rule: rewriteRule(`(?:\S*/acceleratorTypes/)?([A-Za-z][A-Za-z0-9-]*)`, "an accelerator type", "nvidia-l4", func(match []string) string { return strings.ToLower(match[1]) }),
+			Rule: rewriteRule(`(?:\S*/acceleratorTypes/)?([A-Za-z][A-Za-z0-9-]*)`, "an accelerator type", "nvidia-l4",
+				func(match []string) string { return strings.ToLower(match[1]) }),
 		},
-		{Name: "count", Type: Int, Rule: countRule.withExample("1"), Default: "1, unless `topology` is set", Help: "The number of GPUs on each worker."},
+		{
+			Name: "count", Type: Int, Rule: countRule.withExample("1"), Default: "1, unless `topology` is set",
+			Help: "The number of GPUs on each worker.",
+		},
 		{Name: "topology", Rule: patternRule(`\d+(x\d+)+`, "a TPU topology", "2x2"), Help: "The topology of each worker's TPU."},
 		{Name: "driver_version", Rule: oneOf("default", "latest"), Default: "`default`", Help: "The NVIDIA driver version."},
-		{Name: "use_nvidia_mps", Type: Bool, Default: defaultFalse, Help: "Shares each GPU between SDK processes through NVIDIA Multi-Process Service."},
+		{
+			Name: "use_nvidia_mps", Type: Bool, Default: defaultFalse,
+			Help: "Shares each GPU between SDK processes through NVIDIA Multi-Process Service.",
+		},
 		{
 			Name: "provisioning_model", Rule: oneOf(flexStart), Default: "on demand",
 			Help: "`FLEX_START` queues a batch job for up to one hour until its GPUs are available. It excludes autoscaling.",

@@ -13,7 +13,8 @@ import (
 
 func TestTable_MatchesAPIFields(t *testing.T) {
 	goKinds := map[options.Type]reflect.Kind{
-		options.String: reflect.String, options.Int: reflect.Int64, options.Bool: reflect.Bool, options.Set: reflect.Slice, options.Map: reflect.Map,
+		options.String: reflect.String, options.Int: reflect.Int64, options.Bool: reflect.Bool, options.Set: reflect.Slice,
+		options.Map: reflect.Map,
 	}
 	for kind, environment := range map[options.Kind]reflect.Type{
 		options.Classic: reflect.TypeFor[dataflow.RuntimeEnvironment](), options.Flex: reflect.TypeFor[dataflow.FlexTemplateRuntimeEnvironment](),

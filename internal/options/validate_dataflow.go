@@ -2,6 +2,7 @@ package options
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -11,7 +12,8 @@ import (
 func (v *validator) checkWorkerCounts() {
 	for _, name := range []string{numWorkers, minWorkers} {
 		if maximum := v.Text(maxWorkers); maximum != "" && parseNumber(v.Text(name)) > parseNumber(maximum) {
-			v.addError(name, "Conflicting options", "%s must be at most %s, which is %s, but is %s.", v.getOrigin(name), v.getOrigin(maxWorkers), maximum, v.Text(name))
+			v.addError(name, "Conflicting options", "%s must be at most %s, which is %s, but is %s.", v.getOrigin(name), v.getOrigin(maxWorkers),
+				maximum, v.Text(name))
 		}
 	}
 }
@@ -37,14 +39,17 @@ func (v *validator) checkPlacement() {
 	v.checkExclusive(Zone, reason, WorkerZone, WorkerRegion)
 	v.checkExclusive(WorkerZone, reason, WorkerRegion)
 	if region, path := v.getWorkerRegion(), v.Text(Subnetwork); region != "" && path != "" && !strings.Contains(path, "regions/"+region+"/") {
-		v.addWarning(Subnetwork, "Subnetwork in another region", "%s is not in %s, where the workers run, so they will not start.", v.getOrigin(Subnetwork), region)
+		v.addWarning(Subnetwork, "Subnetwork in another region", "%s is not in %s, where the workers run, so they will not start.",
+			v.getOrigin(Subnetwork), region)
 		v.diagnostics[len(v.diagnostics)-1].PredictsFailure = true
 	}
 	// Only a network's name is sent, so nothing but a subnetwork's self link can name the host project.
-	unlinked := v.isMissing(Subnetwork) && !v.maySupply(Subnetwork) || v.isKnown(Subnetwork) && !strings.HasPrefix(v.Text(Subnetwork), computeURL)
+	unlinked := v.isMissing(Subnetwork) && !v.maySupply(Subnetwork) ||
+		v.isKnown(Subnetwork) && !strings.HasPrefix(v.Text(Subnetwork), computeURL)
 	if host := v.findHostProject(); host != "" && unlinked {
-		v.addError(network, "Missing subnetwork link", "network is in project %s, not the job's. For Shared VPC, set subnetwork to a self link, such as %q. "+
-			"For an auto mode network that the whole host project shares, write the network's name alone.",
+		v.addError(network, "Missing subnetwork link",
+			"network is in project %s, not the job's. For Shared VPC, set subnetwork to a self link, such as %q. "+
+				"For an auto mode network that the whole host project shares, write the network's name alone.",
 			host, computeURL+"projects/"+host+"/regions/us-central1/subnetworks/pipelines")
 	}
 }
@@ -64,7 +69,8 @@ func (v *validator) checkFlexRSAndPrime() {
 	v.checkExclusive(flexRSGoal, "FlexRS scales and places the workers itself", autoscalingAlgorithm, Zone, WorkerZone)
 	v.checkExclusive(flexRSGoal, "FlexRS is for batch jobs", Streaming, EnableStreamingEngine)
 	if v.template != nil && v.template.Streaming {
-		v.addError(flexRSGoal, "Conflicting options", "FlexRS is for batch jobs, and %s makes a streaming job. Remove %s.", v.TemplateLocation(), v.getOrigin(flexRSGoal))
+		v.addError(flexRSGoal, "Conflicting options", "FlexRS is for batch jobs, and %s makes a streaming job. Remove %s.", v.TemplateLocation(),
+			v.getOrigin(flexRSGoal))
 	}
 	if v.DeclaresStreaming() {
 		v.addConflict(v.getOrigin(flexRSGoal), attributePath{attribute: beamyaml.Pipeline, item: "options.streaming"}, "FlexRS is for batch jobs")
@@ -88,10 +94,12 @@ func (v *validator) checkFlexRSAndPrime() {
 
 // checkEncryptedTempLocation warns if an encrypted job has no temporary location. The pipeline's code can set one.
 func (v *validator) checkEncryptedTempLocation() {
-	hasLocation := slices.ContainsFunc([]string{TempLocation, "gcp_temp_location", StagingLocation}, func(name string) bool { return !v.isMissing(name) || v.maySupply(name) })
+	locations := []string{TempLocation, "gcp_temp_location", StagingLocation}
+	hasLocation := slices.ContainsFunc(locations, func(name string) bool { return !v.isMissing(name) || v.maySupply(name) })
 	if v.isKnown(KMSKeyName) && !hasLocation {
-		v.addWarning(KMSKeyName, "Missing temp_location", `%s needs temp_location, such as "gs://example-bucket/temp", unless the pipeline sets one itself. `+
-			"The SDKs create no default bucket for an encrypted job.", v.getOrigin(KMSKeyName))
+		v.addWarning(KMSKeyName, "Missing temp_location",
+			`%s needs temp_location, such as "gs://example-bucket/temp", unless the pipeline sets one itself. `+
+				"The SDKs create no default bucket for an encrypted job.", v.getOrigin(KMSKeyName))
 	}
 }
 
@@ -106,7 +114,8 @@ func (v *validator) checkEncryption() {
 	location := strings.Split(key, "/")[3]
 	for _, region := range SortedSet([]string{v.Text(Region), v.getWorkerRegion()}) {
 		if region != "" && region != location {
-			v.addError(KMSKeyName, "Key in another region", "%s is in %s, but must be in %s: the key, the job and its workers must share a region.", v.getOrigin(KMSKeyName), location, region)
+			v.addError(KMSKeyName, "Key in another region", "%s is in %s, but must be in %s: the key, the job and its workers must share a region.",
+				v.getOrigin(KMSKeyName), location, region)
 		}
 	}
 }
@@ -123,13 +132,9 @@ func (v *validator) lacksStreamingEngine() bool {
 
 // listStreamingEngineOptions returns the configured options that need Streaming Engine.
 func (r *Resolved) listStreamingEngineOptions() []string {
-	var names []string
-	for _, name := range sortedKeys(r.values) {
-		if r.isKnown(name) && Lookup(r.Kind, name).needsStreamingEngine() {
-			names = append(names, name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(sortedKeys(r.values), func(name string) bool {
+		return !r.isKnown(name) || !Lookup(r.Kind, name).needsStreamingEngine()
+	})
 }
 
 func (v *validator) checkStreaming() {
@@ -150,6 +155,138 @@ func (v *validator) checkStreaming() {
 		v.addError(name, "Missing enable_streaming_engine", "%s needs Streaming Engine. Set enable_streaming_engine = true.", v.getOrigin(name))
 	}
 	if streaming && v.Text(autoscalingAlgorithm) == autoscalingOn && !v.maySupply(maxWorkers) {
-		v.addError(autoscalingAlgorithm, "Missing max_workers", "A streaming job without Streaming Engine needs max_workers to autoscale, such as max_workers = 10.")
+		v.addError(autoscalingAlgorithm, "Missing max_workers",
+			"A streaming job without Streaming Engine needs max_workers to autoscale, such as max_workers = 10.")
+	}
+}
+
+// requirement is a property that a job must have for an option to apply. Requirements combine as a bit set.
+type requirement uint8
+
+const (
+	needsBatch requirement = 1 << iota
+	needsStreaming
+	needsStreamingEngine
+	needsRunnerV2
+	needsPrime
+	needsShuffleService
+)
+
+// constraints are an option's rules that involve other options or the job type.
+type constraints struct {
+	needs requirement
+	// excludes names the options that cannot be set together with this one.
+	excludes []string
+	// isAdvisory makes needs and excludes warnings, where the service is not known to reject the launch.
+	isAdvisory bool
+	// requires names an option that must be set too. Its absence is a warning, since the pipeline's code can set it.
+	requires   string
+	maxEntries int
+}
+
+// isEnabled reports whether the option is set to a known value that enables its feature.
+func (r *Resolved) isEnabled(name string) bool {
+	return r.isKnown(name) && r.Text(name) != textFalse && r.Text(name) != speedOptimized
+}
+
+func (r *Resolved) isKnownStreaming() bool {
+	streaming, _ := r.getEffective(Streaming)
+	return streaming.Text == textTrue || r.DeclaresStreaming() || r.template != nil && r.template.Streaming
+}
+
+// findUnmetRequirement describes the first of needs that the job is known to lack, or returns "".
+func (v *validator) findUnmetRequirement(needs requirement) string {
+	switch {
+	case needs&needsBatch != 0 && v.isKnownStreaming():
+		return "is for batch jobs, but this is a streaming job"
+	case needs&needsStreaming != 0 && v.template != nil && v.template.Batch:
+		return "is for streaming jobs, but " + v.TemplateLocation() + " makes a batch job"
+	case needs&needsStreamingEngine != 0 && v.lacksStreamingEngine():
+		return "needs Streaming Engine. Set enable_streaming_engine = true"
+	case needs&needsRunnerV2 != 0 && v.Text(UseRunnerV2) == textFalse:
+		return "needs Runner v2, which " + v.getOrigin(UseRunnerV2).String() + " disables"
+	case needs&needsPrime != 0 && (v.Text(enablePrime) == textFalse || v.Kind == Program && !v.maySupply(enablePrime)):
+		return "needs Dataflow Prime. Set enable_prime = true"
+	case needs&needsShuffleService != 0 && v.Text(shuffleMode) == "appliance":
+		return "needs Dataflow Shuffle, which " + v.getOrigin(shuffleMode).String() + " disables"
+	}
+	return ""
+}
+
+func (v *validator) checkConstraints() {
+	for _, option := range v.options {
+		name, rules, first := option.Name, option.constraints, len(v.diagnostics)
+		if !option.IsNested() || !v.isEnabled(name) || !v.isReadByRunner(option) {
+			continue
+		}
+		if unmet := v.findUnmetRequirement(rules.needs); unmet != "" {
+			v.addError(name, "Option does not apply to this job", "%s %s.", v.getOrigin(name), unmet)
+		}
+		for _, other := range rules.excludes {
+			if v.isEnabled(other) {
+				v.addConflict(v.getOrigin(name), v.getOrigin(other), "they are mutually exclusive")
+			}
+		}
+		for i := first; i < len(v.diagnostics); i++ {
+			v.diagnostics[i].Warning = rules.isAdvisory
+		}
+		if rules.requires != "" && !v.maySupply(rules.requires) {
+			v.addWarning(name, "Missing "+rules.requires, "%s needs %s, unless the pipeline's code sets that option.", v.getOrigin(name),
+				rules.requires)
+		}
+		if count := len(v.Entries(name)); rules.maxEntries > 0 && count > rules.maxEntries {
+			v.addError(name, "Too many entries", "%s can have %d entries, but has %d.", v.getOrigin(name), rules.maxEntries, count)
+		}
+	}
+}
+
+func (v *validator) checkAccelerator() {
+	origin := v.getOrigin(workerAccelerator)
+	if !v.isKnown(workerAccelerator) {
+		return
+	}
+	for _, hint := range v.Items("resource_hints") {
+		if strings.HasPrefix(hint, "accelerator=") {
+			v.addConflict(origin, v.getItemOrigin("resource_hints", hint), "each selects the workers' accelerators")
+		}
+	}
+	if decodeAccelerator(v.Text(workerAccelerator))["provisioning_model"] != flexStart {
+		return
+	}
+	if unmet := v.findUnmetRequirement(needsBatch); unmet != "" {
+		v.addError(workerAccelerator, "Option does not apply to this job", "%s in %s %s.", flexStart, origin, unmet)
+	}
+	if v.Text(autoscalingAlgorithm) == autoscalingOn {
+		v.addConflict(origin, v.getOrigin(autoscalingAlgorithm), flexStart+" has no autoscaling")
+	}
+}
+
+func (v *validator) checkPortableEnvironment() {
+	if v.IsUnknown(environmentType) || v.IsUnknown(getTopLevelName(environmentType)) || v.MayHideOptions() {
+		return
+	}
+	configuredType, _ := v.getEffective(environmentType)
+	typeName, config := cmp.Or(configuredType.Text, "DOCKER"), v.Text(environmentConfig)
+	for _, key := range sortedKeys(v.Entries(environmentOptions)) {
+		if expected := environmentTypeByOption[key]; expected != typeName {
+			v.addError(environmentOptions, "Invalid value for "+environmentOptions, "The key %s of %s needs environment_type = %q, but it is %q.",
+				key, v.getOrigin(environmentOptions), expected, typeName)
+		}
+	}
+	var process struct{ Command string }
+	_, addressErr := addressRule.Normalize(config)
+	expected := ""
+	switch {
+	case config == "":
+	case typeName == "LOOPBACK" && v.SDK() == Python:
+		expected = "unset"
+	case typeName == "PROCESS" && (json.Unmarshal([]byte(config), &process) != nil || process.Command == ""):
+		expected = `a JSON object with a command, such as {"command":"/opt/apache/beam/boot"},`
+	case typeName == "EXTERNAL" && addressErr != nil && !json.Valid([]byte(config)):
+		expected = "HOST:PORT"
+	}
+	if expected != "" {
+		v.addError(environmentConfig, "Invalid value for "+environmentConfig, "%s must be %s for environment_type = %q.",
+			v.getOrigin(environmentConfig), expected, typeName)
 	}
 }

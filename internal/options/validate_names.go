@@ -2,40 +2,16 @@ package options
 
 import (
 	"maps"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/agext/levenshtein"
 )
 
 // This file warns about unknown names in the raw lists. They are never errors: the service and the SDKs have more
 // options than any table lists.
-
-// knownNames holds the names of one raw list, and caches the suggestion for each unknown name.
-type knownNames struct {
-	names       []string
-	folded      []foldedName
-	suggestions sync.Map
-}
-
-func newKnownNames(names []string) *knownNames {
-	names = SortedSet(names)
-	return &knownNames{names: names, folded: foldNames(names)}
-}
-
-// suggest returns the known name that is closest to name, or "" if none is close. isKnown is true for an exact match.
-func (k *knownNames) suggest(name string) (suggestion string, isKnown bool) {
-	if _, isKnown = slices.BinarySearch(k.names, name); isKnown {
-		return "", true
-	}
-	cached, isCached := k.suggestions.Load(name)
-	if suggestion, _ = cached.(string); !isCached {
-		if i := findClosestName(name, k.folded); i >= 0 {
-			suggestion = k.names[i]
-		}
-		k.suggestions.Store(name, suggestion)
-	}
-	return suggestion, false
-}
 
 // otherExperiments are experiments of the SDKs and the service that have no attribute and no rule.
 var otherExperiments = strings.Fields(`
@@ -44,13 +20,13 @@ var otherExperiments = strings.Fields(`
 	pre_optimize runner_harness_container_image use_beam_bq_sink use_deprecated_read use_fastavro use_multiple_sdk_containers use_sdf_read
 	use_sibling_sdk_workers use_staged_dataflow_worker_jar`)
 
-var getKnownItemNames = sync.OnceValue(func() *knownNames {
-	return newKnownNames(slices.AppendSeq(slices.Clone(otherExperiments), maps.Keys(optionsByItemName)))
+var getKnownItemNames = sync.OnceValue(func() []foldedName {
+	return foldNames(SortedSet(slices.AppendSeq(slices.Clone(otherExperiments), maps.Keys(optionsByItemName))))
 })
 
 // getKnownFlagNames returns the flag names of each SDK. The key "" holds those of all SDKs.
-var getKnownFlagNames = sync.OnceValue(func() map[SDK]*knownNames {
-	known, excluded := map[SDK]*knownNames{}, slices.Concat(slices.Collect(maps.Values(ExcludedFlags))...)
+var getKnownFlagNames = sync.OnceValue(func() map[SDK][]foldedName {
+	known, excluded := map[SDK][]foldedName{}, slices.Concat(slices.Collect(maps.Values(ExcludedFlags))...)
 	for _, sdk := range append([]SDK{""}, SDKs...) {
 		names := slices.Clone(excluded)
 		for name, aliases := range optionAliases {
@@ -58,7 +34,7 @@ var getKnownFlagNames = sync.OnceValue(func() map[SDK]*knownNames {
 				names = append(names, name)
 			}
 		}
-		known[sdk] = newKnownNames(names)
+		known[sdk] = foldNames(SortedSet(names))
 	}
 	return known
 })
@@ -74,13 +50,14 @@ func (v *validator) checkUnknownNames(hasSuggestion bool) {
 				continue
 			}
 			name, origin := getItemName(item), v.getItemOrigin(list, item)
+			if slices.ContainsFunc(known, func(candidate foldedName) bool { return candidate.original == name }) {
+				continue
+			}
 			subject := quote(name) + " in " + attributePath{attribute: origin.attribute, key: origin.key}.String() // the value may be a secret
-			switch suggestion, isKnown := known.suggest(name); {
-			case isKnown || hasSuggestion != (suggestion != ""):
-			case hasSuggestion:
-				v.diagnostics = append(v.diagnostics, origin.newError("Unknown option", "%s is not a known option. Did you mean %q?", subject, suggestion).AsWarning())
-			default:
-				v.diagnostics = append(v.diagnostics, origin.newError("Unknown option", "%s is not a known option, and is sent unchecked. %s", subject, advice).AsWarning())
+			if i := findClosestName(name, known); i >= 0 && hasSuggestion {
+				v.addWarningAt(origin, "Unknown option", "%s is not a known option. Did you mean %q?", subject, known[i].original)
+			} else if i < 0 && !hasSuggestion {
+				v.addWarningAt(origin, "Unknown option", "%s is not a known option, and is sent unchecked. %s", subject, advice)
 			}
 		}
 	}
@@ -92,17 +69,88 @@ func (v *validator) checkItems() {
 		for _, item := range v.Items(list) {
 			origin := v.getItemOrigin(list, item)
 			if strings.Contains(item, ",") && !v.Kind.IsTemplate() && v.SDK() != Python && v.SDK() != "" {
-				v.diagnostics = append(v.diagnostics, origin.newError("Invalid value for "+origin.attribute, "%s has a comma, at which the %s SDK would split it.", origin, v.SDK().Title()))
+				v.addErrorAt(origin, "Invalid value for "+origin.attribute, "%s has a comma, at which the %s SDK would split it.", origin,
+					v.SDK().Title())
 			}
 			candidates := optionsByItemName[getItemName(item)]
-			if option, _ := findItemOption(item); option != nil || len(candidates) == 0 || candidates[0].Item == nil || candidates[0].Item.List == "" {
+			hasDocumentedForm := len(candidates) > 0 && candidates[0].Item != nil && candidates[0].Item.List != ""
+			if option, _ := findItemOption(item); option != nil || !hasDocumentedForm {
 				continue
 			}
 			forms := SortedSet(slices.Collect(maps.Values(candidates[0].Item.Entries)))
 			if candidates[0].Item.Name != "" {
 				forms = []string{candidates[0].Item.format(Value{Text: "VALUE"})}
 			}
-			v.diagnostics = append(v.diagnostics, origin.newError("Unusual value for "+origin.attribute, "%s is not in the documented form, which is %s.", origin, strings.Join(forms, " or ")).AsWarning())
+			v.addWarningAt(origin, "Unusual value for "+origin.attribute, "%s is not in the documented form, which is %s.", origin,
+				strings.Join(forms, " or "))
 		}
 	}
+}
+
+// foldedName is a name in lower case, without the characters that are not ASCII letters or digits.
+type foldedName struct {
+	original   string
+	characters []rune
+	// characterSet has one bit for each distinct character.
+	characterSet uint64
+}
+
+func foldName(name string) foldedName {
+	folded := foldedName{original: name}
+	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789"
+	for _, character := range strings.ToLower(name) {
+		if i := strings.IndexRune(alphabet, character); i >= 0 {
+			folded.characters, folded.characterSet = append(folded.characters, character), folded.characterSet|1<<i
+		}
+	}
+	return folded
+}
+
+func foldNames(names []string) []foldedName {
+	folded := make([]foldedName, len(names))
+	for i, name := range names {
+		folded[i] = foldName(name)
+	}
+	return folded
+}
+
+// FindClosestName returns the candidate that name most likely misspells, or "".
+func FindClosestName(name string, candidates []string) string {
+	if i := findClosestName(name, foldNames(candidates)); i >= 0 {
+		return candidates[i]
+	}
+	return ""
+}
+
+// findClosestName returns the index of the candidate that name most likely misspells, or -1.
+func findClosestName(name string, candidates []foldedName) int {
+	actual := foldName(name)
+	best, bestDistance := -1, min(2, len(actual.characters)/3)+1
+	for i, candidate := range candidates {
+		if actual.computeMinDistance(candidate) >= bestDistance {
+			continue
+		}
+		if distance := computeEditDistance(actual.characters, candidate.characters); distance < bestDistance {
+			best, bestDistance = i, distance
+		}
+	}
+	return best
+}
+
+// computeMinDistance returns a lower bound of the edit distance in constant time. One edit changes the length by
+// at most 1, and adds and removes at most one distinct character.
+func (n foldedName) computeMinDistance(other foldedName) int {
+	lengthDifference := len(n.characters) - len(other.characters)
+	return max(lengthDifference, -lengthDifference, bits.OnesCount64(n.characterSet&^other.characterSet),
+		bits.OnesCount64(other.characterSet&^n.characterSet))
+}
+
+// computeEditDistance returns the Levenshtein distance, except that a single transposition counts as 1.
+func computeEditDistance(actual, candidate []rune) int {
+	distance, prefixLength, suffixLength := levenshtein.Calculate(actual, candidate, 0, 1, 1, 1)
+	differsInPair := distance == 2 && len(actual) == len(candidate) && len(actual) == prefixLength+2+suffixLength
+	if i := prefixLength; differsInPair && actual[i] == candidate[i+1] && actual[i+1] == candidate[i] {
+		return 1
+	}
+	return distance
 }

@@ -38,7 +38,8 @@ func TestValidate_LimitsElementCount(t *testing.T) {
 			items[i], entries[fmt.Sprint("key", i)] = fmt.Sprint("argument", i), "value"
 		}
 		findings := Resolve(Program, Config{Language: "go", Command: items, Triggers: entries}).Validate()
-		if len(findings) != expectedErrorCount || expectedErrorCount > 0 && (findings[0].Attribute != Command || findings[1].Summary != "Too many elements") {
+		if len(findings) != expectedErrorCount ||
+			expectedErrorCount > 0 && (findings[0].Attribute != Command || findings[1].Summary != "Too many elements") {
 			t.Errorf("%d elements give %v, expected %d errors", length, findings, expectedErrorCount)
 		}
 	}

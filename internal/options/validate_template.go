@@ -46,7 +46,8 @@ var templateAttribute = map[Kind]string{Classic: TemplatePath, Flex: ContainerSp
 // CheckTemplate returns the diagnostics that template reveals in addition to those of Validate.
 func (r *Resolved) CheckTemplate(template *Template) []diagnostic.Diagnostic {
 	if template.Kind != r.Kind {
-		return []diagnostic.Diagnostic{r.NewError(templateAttribute[r.Kind], "Wrong kind of template", "%s is a %s. Launch it with the resource %s, as its %s.",
+		return []diagnostic.Diagnostic{r.NewError(templateAttribute[r.Kind], "Wrong kind of template",
+			"%s is a %s. Launch it with the resource %s, as its %s.",
 			r.TemplateLocation(), template.Kind, template.Kind.Resource(), templateAttribute[template.Kind])}
 	}
 	launch := r.ForTemplate(template)
@@ -56,14 +57,17 @@ func (r *Resolved) CheckTemplate(template *Template) []diagnostic.Diagnostic {
 	}
 	for _, name := range launch.ListOptionsNeedingSDK() {
 		if !r.IsUnknown(Language) {
-			v.addError(name, "Missing sdk", `%s must be spelled for the template's language, which %s does not give. Set sdk, such as sdk = "java".`, name, r.TemplateLocation())
+			v.addError(name, "Missing sdk", `%s must be spelled for the template's language, which %s does not give. Set sdk, such as sdk = "java".`,
+				name, r.TemplateLocation())
 		}
 	}
 	for _, name := range launch.listStreamingEngineOptions() {
 		if template.Batch {
-			v.addWarning(name, "Option has no effect", "%s is for streaming jobs, and %s makes a batch job.", v.getOrigin(name), r.TemplateLocation())
+			v.addWarning(name, "Option has no effect", "%s is for streaming jobs, and %s makes a batch job.", v.getOrigin(name),
+				r.TemplateLocation())
 		} else if !v.lacksStreamingEngine() && !launch.UsesStreamingEngine() && !v.mayHave(EnableStreamingEngine) {
-			v.addWarning(name, "Streaming Engine may be off", "%s needs Streaming Engine, which %s is not known to turn on. Set enable_streaming_engine = true.",
+			v.addWarning(name, "Streaming Engine may be off",
+				"%s needs Streaming Engine, which %s is not known to turn on. Set enable_streaming_engine = true.",
 				v.getOrigin(name), r.TemplateLocation())
 		}
 	}
@@ -95,26 +99,26 @@ func (v *validator) listLaunchParameters() (given map[string]launchParameter, co
 func (v *validator) checkParameters() {
 	given, complete := v.listLaunchParameters()
 	var absent []TemplateParameter
+	var absentNames []foldedName
 	for _, declared := range v.template.Parameters {
 		if parameter, ok := given[declared.Name]; ok {
 			v.checkParameterPattern(declared, parameter)
 			delete(given, declared.Name)
 		} else {
-			absent = append(absent, declared)
+			absent, absentNames = append(absent, declared), append(absentNames, foldName(declared.Name))
 		}
 	}
-	absentNames := foldNames(listParameterNames(absent))
 	for _, name := range sortedKeys(given) {
 		origin := given[name].origin
 		if v.checkBeamOptionParameter(name, origin) || !v.template.HasMetadata {
 			continue
 		}
 		if i := findClosestName(name, absentNames); i >= 0 && !slices.Contains(v.template.BuiltOptionNames, name) {
-			v.diagnostics = append(v.diagnostics, origin.newError("Misspelt parameter", "%s has no parameter %q. Did you mean %q?", v.TemplateLocation(), name, absent[i].Name))
+			v.addErrorAt(origin, "Misspelt parameter", "%s has no parameter %q. Did you mean %q?", v.TemplateLocation(), name, absent[i].Name)
 			absent, absentNames = slices.Delete(absent, i, i+1), slices.Delete(absentNames, i, i+1)
 		} else {
-			v.diagnostics = append(v.diagnostics, origin.newError("Undeclared parameter",
-				"%s does not declare the parameter %q. The launch fails unless the pipeline has such an option.", v.TemplateLocation(), name).AsWarning())
+			v.addWarningAt(origin, "Undeclared parameter",
+				"%s does not declare the parameter %q. The launch fails unless the pipeline has such an option.", v.TemplateLocation(), name)
 		}
 	}
 	for _, declared := range absent {
@@ -131,19 +135,12 @@ func (v *validator) checkParameters() {
 	}
 }
 
-func listParameterNames(parameters []TemplateParameter) []string {
-	names := make([]string, len(parameters))
-	for i, parameter := range parameters {
-		names[i] = parameter.Name
-	}
-	return names
-}
-
 // checkBeamOptionParameter checks an undeclared parameter that is a Beam option. It returns false for other
 // parameters.
 func (v *validator) checkBeamOptionParameter(name string, origin attributePath) bool {
 	alias, ok := FindAlias(v.Kind, v.SDK(), name)
-	if !ok || origin.attribute == SecretParameters || slices.Contains(singularAliases, name) || alias.Option.IsNested() || alias.Option.Presence != Optional && alias.Option.Presence != Defaulted {
+	isAttribute := ok && !alias.Option.IsNested() && (alias.Option.Presence == Optional || alias.Option.Presence == Defaulted)
+	if !isAttribute || origin.attribute == SecretParameters || slices.Contains(singularAliases, name) {
 		return false
 	}
 	option := alias.Option
@@ -161,27 +158,21 @@ func (v *validator) checkBeamOptionParameter(name string, origin attributePath) 
 }
 
 // checkParameterPattern follows Google's check: the whole value must match every pattern, and an empty value is
-// skipped.
+// skipped. So is a pattern that Go cannot compile.
 func (v *validator) checkParameterPattern(declared TemplateParameter, given launchParameter) {
 	for _, pattern := range declared.Regexes {
-		if pattern == "" || given.value == "" || !violatesPattern(pattern, given.value) {
+		matcher, err := regexp.Compile(pattern)
+		if pattern == "" || given.value == "" || err != nil {
+			continue
+		}
+		if matcher.Longest(); matcher.FindString(given.value) == given.value {
 			continue
 		}
 		// The message omits the value, which may be sensitive.
-		v.diagnostics = append(v.diagnostics, given.origin.newError("Invalid parameter", "%s must match `%s`, but does not.%s",
-			given.origin, lineBreaks.Replace(pattern), declared.formatHelp()))
+		v.addErrorAt(given.origin, "Invalid parameter", "%s must match `%s`, but does not.%s",
+			given.origin, strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(pattern), declared.formatHelp())
 		return
 	}
-}
-
-// violatesPattern is false for a pattern that Go cannot compile.
-func violatesPattern(pattern, value string) bool {
-	matcher, err := regexp.Compile(pattern)
-	if err != nil {
-		return false
-	}
-	matcher.Longest()
-	return matcher.FindString(value) != value
 }
 
 // formatHelp returns the parameter's help text as a final paragraph for a message.
@@ -191,6 +182,3 @@ func (p TemplateParameter) formatHelp() string {
 	}
 	return ""
 }
-
-// lineBreaks escapes the literal line breaks in a pattern.
-var lineBreaks = strings.NewReplacer("\n", `\n`, "\r", `\r`)

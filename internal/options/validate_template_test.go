@@ -64,7 +64,8 @@ func TestCheckTemplate_Findings(t *testing.T) {
 
 func TestCheckTemplate_PatternMatchesTheWholeValue(t *testing.T) {
 	for _, pattern := range []string{`a|ab`, `a.*?`, `^a|b$`, `(?i)A+`, `[^\n]+`, `b*`, `(a|ab)(c|bcd)?`} {
-		template := parseTemplate(t, fmt.Sprintf(`{"image": "i", "metadata": {"parameters": [{"name": "p", "regexes": [".*|(?s).*", %q]}]}}`, pattern))
+		template := parseTemplate(t,
+			fmt.Sprintf(`{"image": "i", "metadata": {"parameters": [{"name": "p", "regexes": [".*|(?s).*", %q]}]}}`, pattern))
 		for _, value := range []string{"a", "b", "ab", "aa", "ba", "abcd", "a\nb", "a\n"} {
 			rejected := summarizeTemplateFindings(t, template, fmt.Sprintf(`"parameters": {"p": %q}`, value)) != ""
 			if rejected == regexp.MustCompile(`^(?:`+pattern+`)$`).MatchString(value) {

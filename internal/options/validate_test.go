@@ -40,14 +40,16 @@ func TestValidate_RejectsJobThatOutlivesProgram(t *testing.T) {
 		{"java", `"runner": "spark", "streaming": true, "spark": {"master": "spark://localhost:7077"}`, expected},
 		{"java", flink + `"flink": {"master": "localhost:8081"}`, ``},
 		{"java", flink + `"streaming": true, "flink": {"master": "[local]"}`, ``},
-		{"python", `"runner": "portable", "streaming": true, "portable": {"job_endpoint": "localhost:8099", "output_executable_path": "p.jar"}`, ``},
+		{"python", `"runner": "portable", "streaming": true, "portable": {"job_endpoint": "localhost:8099", "output_executable_path": "p.jar"}`,
+			``},
 	})
 }
 
 func TestValidate_RejectsFlagThatStartsNoJob(t *testing.T) {
 	const goProgram = onDataflow + `"staging_location": "gs://b/s", `
 	assertDiagnostics(t, []diagnosticCase{
-		{"java", onDataflow + `"parameters": {"templateLocation": "gs://b/t"}`, `error: Remove parameters["templateLocation"]. With it, the launch writes a classic template`},
+		{"java", onDataflow + `"parameters": {"templateLocation": "gs://b/t"}`,
+			`error: Remove parameters["templateLocation"]. With it, the launch writes a classic template`},
 		{"python", onDataflow + `"additional_pipeline_options": ["template_location=gs://b/t"]`, `error: starts no job`},
 		{"go", goProgram + `"command": ["pipeline", "-template_location", "gs://b/t"]`, `error: Remove "--template_location" in command`},
 		{"go", goProgram + `"parameters": {"dry_run": "true"}`, `error: does not submit it`},
@@ -90,8 +92,10 @@ func TestValidate_ProtectsProgramsOwnFlags(t *testing.T) {
 		{"python", onDataflow + `"parameters": {"labels_path": "a"}`, `warning: argparse takes the provider's --labels for its abbreviation`},
 		{"python", onDataflow + `"command": ["python3", "p.py", "--labels=a"]`, `error: Set the attribute labels instead`},
 		{"python", `"command": ["python3", "p.py", "--job_name=a"]`, `error: Set the attribute name instead`},
-		{"python", onDataflow + `"project": "p1", "command": ["python3", "-m", "p", "--project", "p2"]`, `error: conflicts with the flag that the provider passes for project`},
-		{"python", onDataflow + `"zone": "us-east1-b", "parameters": {"zone": "North"}`, `error: conflicts with the flag that the provider passes for zone`},
+		{"python", onDataflow + `"project": "p1", "command": ["python3", "-m", "p", "--project", "p2"]`,
+			`error: conflicts with the flag that the provider passes for project`},
+		{"python", onDataflow + `"zone": "us-east1-b", "parameters": {"zone": "North"}`,
+			`error: conflicts with the flag that the provider passes for zone`},
 		{"go", `"runner": "prism", "use_runner_v2": true, "command": ["pipeline", "--experiments=a"]`, `error: conflicts with the flag`},
 		{"python", onDataflow + `"project": "p1", "command": ["uv", "run", "--project", "p2", "p.py", "--project=p1"]`, ``},
 	})
@@ -100,7 +104,8 @@ func TestValidate_ProtectsProgramsOwnFlags(t *testing.T) {
 func TestBuildCommand_MovesAbbreviatedFlagLast(t *testing.T) {
 	r := resolveJSON(t, "python", onDataflow+`"command": ["python3", "p.py", "--labels_path", "a.txt", "--input=b", "--runner_mode=c"]`)
 	actual := strings.Join(r.BuildCommand(options.Launch{Labels: map[string]string{"k": "v"}}), " ")
-	if expected := `python3 p.py --input=b --runner=DataflowRunner --labels={"k":"v"} --labels_path a.txt --runner_mode=c`; actual != expected {
+	expected := `python3 p.py --input=b --runner=DataflowRunner --labels={"k":"v"} --labels_path a.txt --runner_mode=c`
+	if actual != expected {
 		t.Errorf("actual %s, expected %s", actual, expected)
 	}
 }
@@ -123,7 +128,8 @@ func TestValidate_ServiceRules(t *testing.T) {
 		{"flex", `"name": "Copy user_events"`, `error: name must be at most 1024 lower-case letters`},
 		{"java", onDataflow + `"enable_prime": true, "min_workers": 2`, `error: min_workers needs Streaming Engine`},
 		{"classic", `"worker_disk_type": "pd-ssd"`, `warning: A classic template may ignore worker_disk_type`},
-		{"classic", `"additional_pipeline_options": ["logMdc=false"]`, `warning: A classic template may ignore "logMdc" in additional_pipeline_options`},
+		{"classic", `"additional_pipeline_options": ["logMdc=false"]`,
+			`warning: A classic template may ignore "logMdc" in additional_pipeline_options`},
 		{"flex", `"worker_disk_type": "pd-ssd"`, ``},
 		{"java", `"additional_experiments": ["name=a=1,b=2"]`, `error: the Java SDK would split it`},
 		{"flex", `"enable_streaming_engine": false, "additional_experiments": ["enable_streaming_engine"]`, ``},
@@ -132,7 +138,8 @@ func TestValidate_ServiceRules(t *testing.T) {
 
 func TestDiff_IgnoresServiceAliases(t *testing.T) {
 	for attribute, aliases := range map[string][]string{
-		`"use_runner_v2": true`:           {"enable_portable_runner", "use_unified_worker", "beam_fn_api", "use_portable_job_submission", "use_runner_v2,beam_fn_api"},
+		`"use_runner_v2": true`: {"enable_portable_runner", "use_unified_worker", "beam_fn_api", "use_portable_job_submission",
+			"use_runner_v2,beam_fn_api"},
 		`"use_runner_v2": false`:          {"disable_portable_runner", "enable_streaming_java_runner"},
 		`"enable_streaming_engine": true`: {"enable_streaming_engine", "enable_windmill_service"},
 		`"worker_region": "us-west1"`:     {"worker_region=us-west1"},
@@ -178,6 +185,7 @@ func TestCheckScript_RejectsOverwrittenDefault(t *testing.T) {
 		{`allow_abbrev=False`, ``, `"runner": "dataflow"`, ``},
 	} {
 		source := fmt.Sprintf(script, c.parserArguments, c.statement)
-		assertDiagnostic(t, diagnosticCase{source, c.attributes, c.expected}, resolveJSON(t, "python", c.attributes).CheckScript(map[string]string{"main.py": source}))
+		assertDiagnostic(t, diagnosticCase{source, c.attributes, c.expected},
+			resolveJSON(t, "python", c.attributes).CheckScript(map[string]string{"main.py": source}))
 	}
 }

@@ -2,10 +2,13 @@ package options
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"terraform.local/terraform-provider-beam/internal/diagnostic"
 )
 
 // Config holds attribute values as configured, in the types of encoding/json. Any value or element can also be nil or
@@ -32,11 +35,13 @@ func (c Config) Set(path string, value any) {
 		c[path] = value
 		return
 	}
-	members := map[string]any{}
 	present, _ := c[group].(map[string]any)
-	maps.Copy(members, present)
+	members := map[string]any(Config(present).clone())
 	members[member], c[group] = value, members
 }
+
+// clone returns a shallow copy that is never nil.
+func (c Config) clone() Config { return maps.Collect(maps.All(c)) }
 
 // Text returns the attribute's value, or "" if it is not a string.
 func (c Config) Text(name string) string {
@@ -44,15 +49,16 @@ func (c Config) Text(name string) string {
 	return value
 }
 
-// Value is an option's normalized value. Text also holds numbers and booleans.
+// Value is an option's normalized value. Text also holds numbers and booleans. Its JSON is the input of the name hash and
+// must not change: after a killed apply, a different generated name would let the retry launch a second job.
 type Value struct {
-	Text    string
-	Items   []string
-	Entries map[string]string
+	Text    string            `json:"Text"`
+	Items   []string          `json:"Items"`
+	Entries map[string]string `json:"Entries"`
 	// Unknown is true if any part is unknown. The other fields hold the known parts.
-	Unknown bool
+	Unknown bool `json:"Unknown"`
 	// UnknownKeys are a map's keys whose values are unknown.
-	UnknownKeys []string
+	UnknownKeys []string `json:"UnknownKeys"`
 }
 
 // IsSet reports whether the value is unknown or not empty.
@@ -121,4 +127,23 @@ func FormatValue(value any) string {
 // IsZero reports whether a JSON value represents "unset".
 func IsZero(raw any) bool {
 	return slices.Contains([]string{"", "0", textFalse, "[]", "{}"}, FormatValue(raw))
+}
+
+// attributePath locates a configured value: an attribute, or one of its keys or items.
+type attributePath struct {
+	attribute, key, item string
+}
+
+func (p attributePath) String() string {
+	switch {
+	case p.key != "":
+		return fmt.Sprintf("%s[%s]", p.attribute, quote(p.key))
+	case p.item != "":
+		return fmt.Sprintf("%s in %s", quote(p.item), p.attribute)
+	}
+	return p.attribute
+}
+
+func (p attributePath) newError(summary, format string, args ...any) diagnostic.Diagnostic {
+	return diagnostic.Diagnostic{Attribute: p.attribute, Key: p.key, Summary: summary, Detail: fmt.Sprintf(format, args...)}
 }

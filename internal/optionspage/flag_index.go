@@ -17,15 +17,10 @@ var introduction string
 func renderFlagIndex() string {
 	var page strings.Builder
 	page.WriteString(introduction)
-	var topLevel, reserved []*options.Option
-	for _, option := range options.All {
-		switch {
-		case option.Presence == options.Reserved:
-			reserved = append(reserved, option)
-		case option.IsPipelineOption() && option.Type != options.Group && option.On(options.DataflowKinds) && option.Name == option.ShortName():
-			topLevel = append(topLevel, option)
-		}
-	}
+	reserved := options.Filter(options.All, func(option *options.Option) bool { return option.Presence == options.Reserved })
+	topLevel := options.Filter(options.All, func(option *options.Option) bool {
+		return option.IsPipelineOption() && option.Type != options.Group && option.On(options.DataflowKinds) && !option.IsNested()
+	})
 	page.WriteString("\n## Top-level attributes\n\n" + formatOptionTable(topLevel))
 	for _, group := range options.All {
 		if group.Type == options.Group && group.IsPipelineOption() {

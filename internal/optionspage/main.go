@@ -42,10 +42,12 @@ func writeTemplates(schemaPath, directory string) error {
 	provider := schemas.Schemas["beam"]
 	errs := []error{os.WriteFile(filepath.Join(directory, "guides", "options.md.tmpl"), []byte(renderFlagIndex()), 0o600)}
 	for name, kind := range map[string]options.Kind{"beam_pipeline_options": options.Program, "beam_template_launch": options.Flex} {
-		errs = append(errs, writeReference(filepath.Join(directory, "data-sources"), name, renderReference(provider.DataSourceSchemas[name].Block, kind)))
+		reference := renderReference(provider.DataSourceSchemas[name].Block, kind)
+		errs = append(errs, writeReference(filepath.Join(directory, "data-sources"), name, reference))
 	}
 	for _, kind := range options.ListResourceKinds() {
-		errs = append(errs, writeReference(filepath.Join(directory, "resources"), kind.Resource(), renderReference(provider.ResourceSchemas[kind.Resource()].Block, kind)))
+		reference := renderReference(provider.ResourceSchemas[kind.Resource()].Block, kind)
+		errs = append(errs, writeReference(filepath.Join(directory, "resources"), kind.Resource(), reference))
 	}
 	return errors.Join(errs...)
 }
@@ -66,4 +68,17 @@ func writeReference(directory, typeName, reference string) error {
 	}
 	escaped := strings.ReplaceAll(strings.TrimSpace(reference), "{{", `{{"{{"}}`)
 	return os.WriteFile(path, []byte(strings.Replace(string(template), schemaPlaceholder, escaped, 1)), 0o600)
+}
+
+func formatCode(words ...string) string {
+	if len(words) == 0 {
+		return "–"
+	}
+	return "`" + strings.Join(words, "`, `") + "`"
+}
+
+func formatRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+func formatTable(rows []string, headings ...string) string {
+	return formatRow(headings...) + strings.Repeat("|---", len(headings)) + "|\n" + strings.Join(rows, "")
 }

@@ -33,7 +33,9 @@ const (
 	readOnlyHeading  = "Read-only"
 )
 
-var changeLabels = map[options.ChangeClass]string{options.StateOnly: "none", options.InFlight: "in flight", options.Update: "update", options.Replace: "replace"}
+var changeLabels = map[options.ChangeClass]string{
+	options.StateOnly: "none", options.InFlight: "in flight", options.Update: "update", options.Replace: "replace",
+}
 
 // renderReference returns the attributes of block as one table for each subject and each nested attribute.
 func renderReference(block *tfjson.SchemaBlock, kind options.Kind) string {
@@ -47,10 +49,12 @@ func renderReference(block *tfjson.SchemaBlock, kind options.Kind) string {
 				rows = append(rows, formatRow(label, legend[label]))
 			}
 		}
-		page += "The Change column gives the effect of changing an attribute, unless its description gives another.\n\n" + formatTable(rows, "Change", "Effect") + "\n"
+		page += "The Change column gives the effect of changing an attribute, unless its description gives another.\n\n" +
+			formatTable(rows, "Change", "Effect") + "\n"
 	}
 	for _, section := range sections {
-		page += "### " + section.heading + "\n\n" + strings.TrimLeft(section.introduction+"\n\n", "\n") + formatAttributeTable(section.rows, legend) + "\n"
+		page += "### " + section.heading + "\n\n" + strings.TrimLeft(section.introduction+"\n\n", "\n") +
+			formatAttributeTable(section.rows, legend) + "\n"
 	}
 	return page
 }
@@ -71,12 +75,14 @@ func listSections(block *tfjson.SchemaBlock, kind options.Kind) []section {
 			nested = append(nested, listNestedSections(row.name, attribute.Description, attribute.AttributeNestedType.Attributes, kind)...)
 			continue
 		}
-		heading := getHeading(attribute, cmp.Or(options.Lookup(kind, row.name), options.Lookup(options.Classic, row.name))) // beam_template_launch has both kinds
+		option := cmp.Or(options.Lookup(kind, row.name), options.Lookup(options.Classic, row.name)) // beam_template_launch has both kinds
+		heading := getHeading(attribute, option)
 		rowsByHeading[heading] = append(rowsByHeading[heading], row)
 	}
 	for _, name := range slices.Sorted(maps.Keys(block.NestedBlocks)) {
 		inner := block.NestedBlocks[name].Block
-		nested = append(nested, listNestedSections(name, strings.TrimSpace("A block, written without `=`. "+inner.Description), inner.Attributes, kind)...)
+		introduction := strings.TrimSpace("A block, written without `=`. " + inner.Description)
+		nested = append(nested, listNestedSections(name, introduction, inner.Attributes, kind)...)
 	}
 	var sections []section
 	for _, heading := range append(headings, lifecycleHeading) {
@@ -94,7 +100,8 @@ func getHeading(attribute *tfjson.SchemaAttribute, option *options.Option) strin
 		return lifecycleHeading
 	case option.Subject != "":
 		return option.Subject
-	case option.Change != options.StateOnly || option.Presence == options.WriteOnly || option.Name == options.Language || option.Name == options.LaunchOptions:
+	case option.Change != options.StateOnly || option.Presence == options.WriteOnly || option.Name == options.Language ||
+		option.Name == options.LaunchOptions:
 		return pipelineHeading
 	}
 	return lifecycleHeading

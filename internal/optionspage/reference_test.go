@@ -13,7 +13,8 @@ import (
 func TestReference_GroupsBySubjectAndStatesEachEffectOnce(t *testing.T) {
 	newAttribute := func(name string) *tfjson.SchemaAttribute {
 		option := options.Lookup(options.Program, name)
-		return &tfjson.SchemaAttribute{AttributeType: cty.String, Optional: true, Description: option.Description() + " " + option.Effect(options.Program)}
+		return &tfjson.SchemaAttribute{AttributeType: cty.String, Optional: true,
+			Description: option.Description() + " " + option.Effect(options.Program)}
 	}
 	page := renderReference(&tfjson.SchemaBlock{Attributes: map[string]*tfjson.SchemaAttribute{
 		"network": newAttribute("network"), "machine_type": newAttribute("machine_type"),

@@ -25,12 +25,11 @@ type ObservedOptions struct {
 	Experiments []string `json:"experiments,omitempty"`
 }
 
+var otherZoneName = map[string]string{options.Zone: options.WorkerZone, options.WorkerZone: options.Zone}
+
 // getOption returns an option's observed value. zone and worker_zone are interchangeable.
 func (o ObservedOptions) getOption(name string) (string, bool) {
-	if value := o.Options[options.Zone]; value != "" && name == options.WorkerZone {
-		return value, true
-	}
-	if value := o.Options[options.WorkerZone]; value != "" && name == options.Zone {
+	if value := o.Options[otherZoneName[name]]; value != "" {
 		return value, true
 	}
 	value, known := o.Options[name]
@@ -116,6 +115,12 @@ func (o ObservedOptions) CompareChange(change options.Change, state, config *opt
 	return Mismatch
 }
 
+// findInItems returns the value that a job's experiments and service options give an option.
+func findInItems(kind options.Kind, items []string, name string) options.Value {
+	config := options.Config{options.Runner: options.DataflowRunner, options.Experiments: options.ToJSONList(items)}
+	return options.Resolve(kind, config).Value(name)
+}
+
 func (o ObservedOptions) compareItems(recorded []string, desired options.Value) MatchResult {
 	observed := slices.Concat(recorded, o.Experiments)
 	if desired.Unknown || slices.ContainsFunc(desired.Items, func(item string) bool { return !slices.Contains(observed, item) }) {
@@ -166,9 +171,4 @@ func (o ObservedOptions) ApplyDrift(r *options.Resolved) *options.Resolved {
 		}
 	}
 	return r.With(changes)
-}
-
-// findInItems returns the value that a job's experiments and service options give an option.
-func findInItems(kind options.Kind, items []string, name string) options.Value {
-	return options.Resolve(kind, options.Config{options.Runner: options.DataflowRunner, options.Experiments: options.ToJSONList(items)}).Value(name)
 }

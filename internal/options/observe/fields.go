@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"regexp"
@@ -43,7 +44,8 @@ func (o *observer) readEnvironment() {
 		raw := environment.GetValue(option.Shown.Path)
 		o.record(option, raw, option.Shown.Chosen == nil || !option.Shown.Chosen.MatchString(options.FormatValue(raw)))
 	}
-	if o.SDK == options.Java && o.job.GetString("type") == "JOB_TYPE_STREAMING" && slices.ContainsFunc(environment.GetStrings("experiments"), options.EnablesStreamingEngine) {
+	if o.SDK == options.Java && o.job.GetString("type") == "JOB_TYPE_STREAMING" &&
+		slices.ContainsFunc(environment.GetStrings("experiments"), options.EnablesStreamingEngine) {
 		o.record(options.Lookup(o.kind, options.EnableStreamingEngine), true, true)
 	}
 }
@@ -74,12 +76,7 @@ func (o *observer) readDisplayData() {
 	o.record(options.Lookup(options.Classic, options.TemplatePath), o.getTemplateLocation(), true)
 	for _, item := range o.job.GetObjects("pipelineDescription.displayData") {
 		o.markComplete(options.Parameters)
-		var raw any
-		for _, field := range []string{"strValue", "int64Value", "floatValue", "boolValue"} {
-			if raw == nil {
-				raw = item[field]
-			}
-		}
+		raw := cmp.Or(item["strValue"], item["int64Value"], item["floatValue"], item["boolValue"])
 		switch key, namespace := item.GetString("key"), item.GetString("namespace"); {
 		case namespace == "" && key != "templateLocation":
 			o.recordParameter(key, raw, true)
@@ -98,7 +95,8 @@ func (o *observer) readSDKOptions() {
 	for _, name := range slices.Sorted(maps.Keys(o.sdkOptions)) {
 		o.markComplete(options.Parameters)
 		raw := o.sdkOptions[name]
-		if o.recordFlag(name, raw) || slices.Contains(sdkOwnOptions, name) && (!given[name] || !slices.Contains(sdkDefaultedAttributes, name)) || strings.HasPrefix(name, "beam:") {
+		isSetBySDK := slices.Contains(sdkOwnOptions, name) && (!given[name] || !slices.Contains(sdkDefaultedAttributes, name))
+		if o.recordFlag(name, raw) || isSetBySDK || strings.HasPrefix(name, "beam:") {
 			continue
 		}
 		if requested := given[name] || len(given) == 0 && !options.IsZero(raw); !o.recordNestedFlag(name, raw, requested) {
@@ -159,11 +157,6 @@ func (o *observer) recordEntry(attribute, key, value string, requested bool) {
 	}
 }
 
-// readExperiments stores experiments only in ObservedOptions, since the service adds most of them.
-func (o *observer) readExperiments() {
-	o.ObservedOptions.Experiments = options.SortedSet(slices.Concat(o.job.GetStrings("environment.experiments"), o.job.GetStrings("environment.serviceOptions")))
-}
-
 func (o *observer) readLabels() {
 	if len(o.sdkOptions) > 0 {
 		o.markComplete(options.Labels) // a full description leaves the field out only if there are none
@@ -185,7 +178,8 @@ func (o *observer) removeInvalidOptions() {
 	if o.Config[options.WorkerZone] != nil {
 		delete(o.Config, options.Zone)
 	}
-	if o.Config[options.WorkerZone] != nil || o.Config[options.Zone] != nil || o.Config.Text(options.WorkerRegion) == o.job.GetString("location") {
+	if o.Config[options.WorkerZone] != nil || o.Config[options.Zone] != nil ||
+		o.Config.Text(options.WorkerRegion) == o.job.GetString("location") {
 		delete(o.Config, options.WorkerRegion)
 	}
 	if temp := o.ObservedOptions.Options[options.TempLocation]; o.Config[options.KMSKeyName] != nil && temp != "" {

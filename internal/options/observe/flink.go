@@ -28,7 +28,7 @@ func ReadFlinkJob(pipelineOptions map[string]string) ObservedOptions {
 }
 
 // beamInternalOptions are options that Beam's Java SDK reads or sets in every launch.
-var beamInternalOptions = []string{"appName", "optionsId", "gcsPerformanceMetrics", "stableUniqueNames", "streaming", "filesToStage", "resourceHints"}
+var beamInternalOptions = strings.Fields(`appName optionsId gcsPerformanceMetrics stableUniqueNames streaming filesToStage resourceHints`)
 
 // ListFlinkJobOptions returns the pipelineOptions that differ from Beam's defaults and from launchDefaults, which
 // maps an option's name to further values that it has without being configured. Parameters have no values, since
@@ -40,7 +40,8 @@ func ListFlinkJobOptions(pipelineOptions map[string]string, launchDefaults map[s
 		case slices.Contains(beamInternalOptions, key):
 		case !isKnown:
 			parameters[key] = ""
-		case alias.Option.On(options.FlinkJar) && !isDefaultValue(alias.Option, text) && !slices.Contains(launchDefaults[alias.Option.Name], text):
+		case alias.Option.On(options.FlinkJar) && !isDefaultValue(alias.Option, text) &&
+			!slices.Contains(launchDefaults[alias.Option.Name], text):
 			if normalized, err := alias.Option.Rule.Normalize(text); err == nil && normalized != "" && alias.Option.Name != options.Name {
 				config.Set(alias.Option.Name, options.Value{Text: normalized}.ToJSONValue(alias.Option.Type))
 			}
@@ -54,5 +55,6 @@ func ListFlinkJobOptions(pipelineOptions map[string]string, launchDefaults map[s
 
 // isDefaultValue reports whether text is -1, which is Beam's unset number, or a word of the documented default.
 func isDefaultValue(option *options.Option, text string) bool {
-	return text == "-1" || slices.Contains(strings.FieldsFunc(option.Default, func(r rune) bool { return strings.ContainsRune("` ,", r) }), text)
+	words := strings.FieldsFunc(option.Default, func(r rune) bool { return strings.ContainsRune("` ,", r) })
+	return text == "-1" || slices.Contains(words, text)
 }

@@ -64,10 +64,13 @@ func ReadJob(response map[string]any, fallback options.Kind) Observation {
 	}
 	o.ObservedOptions.Partial = o.ObservedOptions.Partial || o.MayHaveWriteOnlyValues
 	o.readLabels()
-	o.readExperiments()
+	// The experiments are not stored in Config, since the service adds most of them.
+	items := slices.Concat(o.job.GetStrings("environment.experiments"), o.job.GetStrings("environment.serviceOptions"))
+	o.ObservedOptions.Experiments = options.SortedSet(items)
 	for _, option := range options.InFlightOptions {
 		raw := o.job.GetValue("runtimeUpdatableParams." + option.Live.Field)
-		o.record(option, raw, strings.ReplaceAll(options.FormatValue(raw), "-", "_") != option.Live.Default) // the service also reports its defaults
+		isDefault := strings.ReplaceAll(options.FormatValue(raw), "-", "_") == option.Live.Default // the service also reports its defaults
+		o.record(option, raw, !isDefault)
 	}
 	o.Config.MoveItemsToGroups(o.kind)
 	o.removeInvalidOptions()

@@ -18,7 +18,8 @@ import (
 
 // ListFlexSpecAttributes returns the inputs of a spec: its settings, and the options that it can give a default.
 func ListFlexSpecAttributes() []*options.Option {
-	return slices.Concat(options.FlexSpecSettings, slices.DeleteFunc(slices.Clone(options.ListOptions(options.Flex)), func(option *options.Option) bool { return !option.HasField(options.Flex) }))
+	defaults := options.Filter(options.ListOptions(options.Flex), func(option *options.Option) bool { return option.HasField(options.Flex) })
+	return slices.Concat(options.FlexSpecSettings, defaults)
 }
 
 // BuildFlexSpec validates config and returns the spec in gcloud's layout. It skips unknown values.
@@ -38,7 +39,8 @@ func BuildFlexSpec(config options.Config) (string, []diagnostic.Diagnostic) {
 	if text := config.Text(options.FlexSpecMetadata); text != "" {
 		metadata, err := parseSpecMetadata(text)
 		if spec[options.FlexSpecMetadata] = metadata; err != nil {
-			finding := diagnostic.NewError("Invalid value for "+options.FlexSpecMetadata, fmt.Sprintf("%s is invalid: %v.", options.FlexSpecMetadata, err))
+			finding := diagnostic.NewError("Invalid value for "+options.FlexSpecMetadata,
+				fmt.Sprintf("%s is invalid: %v.", options.FlexSpecMetadata, err))
 			diagnostics = append(diagnostics, finding.WithAttribute(options.FlexSpecMetadata))
 		}
 	}
@@ -54,10 +56,10 @@ func BuildFlexSpec(config options.Config) (string, []diagnostic.Diagnostic) {
 }
 
 func buildDefaultEnvironment(config options.Config, sdk options.SDK) (map[string]any, []diagnostic.Diagnostic) {
-	launch := options.Config{}
-	maps.Copy(launch, config)
+	launch := options.Config(maps.Collect(maps.All(config)))
 	// An unknown spec path makes the validator skip the rules about the template and about options that a launch may add.
-	launch[options.ContainerSpecPath], launch[options.Parameters], launch[options.Image], launch[options.Language] = options.Unknown{}, options.Unknown{}, nil, string(sdk)
+	launch[options.ContainerSpecPath], launch[options.Parameters] = options.Unknown{}, options.Unknown{}
+	launch[options.Image], launch[options.Language] = nil, string(sdk)
 	resolved := options.Resolve(options.Flex, launch)
 	diagnostics := resolved.Validate()
 	if name := resolved.Text(options.Subnetwork); name != "" && !strings.Contains(name, "/") {
@@ -82,7 +84,8 @@ var (
 	}
 	parameterFields = map[string]any{
 		"name": "", "label": "", "helpText": "", "isOptional": false, "regexes": []any{}, "paramType": "", "defaultValue": "",
-		"groupName": "", "parentName": "", "parentTriggerValues": []any{}, "enumOptions": []any{}, "hiddenUi": false, "customMetadata": map[string]any{},
+		"groupName": "", "parentName": "", "parentTriggerValues": []any{}, "enumOptions": []any{}, "hiddenUi": false,
+		"customMetadata": map[string]any{},
 	}
 )
 
@@ -110,11 +113,11 @@ func parseSpecMetadata(text string) (map[string]any, error) {
 		if err != nil {
 			return nil, fmt.Errorf("in parameters[%d], %w", i, err)
 		}
-		for key, value := range written {
-			if !slices.ContainsFunc(slices.Sorted(maps.Keys(parameterFields)), func(field string) bool { return key == field || key == observe.ToSnakeCase(field) }) {
-				parameter[key] = value
-			}
+		for field := range parameterFields {
+			delete(written, field)
+			delete(written, observe.ToSnakeCase(field))
 		}
+		maps.Copy(parameter, written)
 		parameters[i] = parameter
 	}
 	return metadata, nil

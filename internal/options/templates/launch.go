@@ -8,11 +8,16 @@ import (
 
 // This file defines the inputs of the data source beam_template_launch, which has those of both kinds of template.
 
+var launchSettings = []string{
+	options.TemplatePath, options.ContainerSpecPath, options.Image, options.Language, options.LaunchOptions, options.CheckTemplate,
+	options.UseDefaultOptions,
+}
+
 // ListLaunchAttributes returns the attributes that one launch request of either kind can carry.
 func ListLaunchAttributes() (attributes []*options.Option) {
 	for _, option := range options.All {
-		isLaunchSetting := slices.Contains([]string{options.TemplatePath, options.ContainerSpecPath, options.Image, options.Language, options.LaunchOptions, options.CheckTemplate, options.UseDefaultOptions}, option.Name)
-		if !option.On(options.Templates) || option.IsNested() || !option.IsPipelineOption() && !isLaunchSetting || option.SetAfterLaunch(options.Templates) || option.Name == options.TransformNameMapping {
+		isLaunchInput := option.On(options.Templates) && (option.IsPipelineOption() || slices.Contains(launchSettings, option.Name))
+		if !isLaunchInput || option.IsNested() || option.SetAfterLaunch(options.Templates) || option.Name == options.TransformNameMapping {
 			continue
 		}
 		attribute := *option
