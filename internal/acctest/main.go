@@ -1,4 +1,5 @@
-// Package acctest provides the CLI driver, simulator setup and assertions for tests that run a real CLI.
+// Package acctest provides CLIFixture for tests that run a real CLI, and the simulator setup and assertions
+// that they share with the tests that use protocol.Fixture.
 package acctest
 
 import (

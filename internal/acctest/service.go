@@ -26,7 +26,7 @@ const (
 	FlexBatch        = "gs://example-bucket/flex-batch.json"
 )
 
-// Service is a simulator on loopback, for one test.
+// Service is a simulator for one test.
 type Service struct {
 	*simulator.Simulator
 	URL string
@@ -35,6 +35,18 @@ type Service struct {
 // NewService starts a simulator that stops with the test.
 func NewService(tb testing.TB, config simulator.Config) *Service {
 	tb.Helper()
+	service := NewInProcessService(config)
+	server := httptest.NewServer(service.Simulator)
+	tb.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	service.URL = server.URL
+	return service
+}
+
+// NewInProcessService returns a simulator that only its Transport reaches, for a test in simulated time.
+func NewInProcessService(config simulator.Config) *Service {
 	sim := simulator.New(config)
 	for path, template := range map[string]simulator.Template{
 		ClassicStreaming: {Streaming: true}, ClassicBatch: {}, FlexStreaming: {Flex: true, Streaming: true}, FlexBatch: {Flex: true},
@@ -42,12 +54,8 @@ func NewService(tb testing.TB, config simulator.Config) *Service {
 		template.NoMetadata = true
 		sim.PutTemplate(path, template)
 	}
-	server := httptest.NewServer(sim)
-	tb.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
-	return &Service{sim, server.URL}
+	transport, _ := sim.Transport().(interface{ GetBaseURL() string })
+	return &Service{sim, transport.GetBaseURL()}
 }
 
 // Provider returns a provider block with the service's endpoints and the given lines. A line that sets project

@@ -86,6 +86,19 @@ func (w Workspace) Apply(tb testing.TB, config string) string {
 	return output
 }
 
+// ApplyExpectingError applies a configuration, ends the test if that succeeds, and returns the apply's output.
+func (w Workspace) ApplyExpectingError(tb testing.TB, config string) string {
+	tb.Helper()
+	w.Write(tb, config)
+	return w.RunExpectingError(tb, "apply", "-auto-approve")
+}
+
+// UseEmptyCacheDirectory makes the next runs behave as on another machine, without the local launch journal.
+func (w *Workspace) UseEmptyCacheDirectory(tb testing.TB) {
+	tb.Helper()
+	w.Env = append(w.Env, "XDG_CACHE_HOME="+tb.TempDir())
+}
+
 // ExpectEmptyPlan ends the test if a plan has changes.
 func (w Workspace) ExpectEmptyPlan(tb testing.TB) {
 	tb.Helper()

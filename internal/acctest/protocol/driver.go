@@ -2,10 +2,10 @@
 // and without a CLI, so that a test can run in simulated time under testing/synctest. It makes the
 // calls that Terraform makes, and enforces Terraform's consistency rules on the responses.
 //
-//	sim := simulator.New(simulator.Config{})
-//	driver := protocol.NewDriver(t, sim.Transport(), "beam_dataflow_job", nil)
-//	plan := driver.Plan(nil, protocol.Config{"name": "orders", "template_gcs_path": path})
-//	state, _ := driver.Apply(t.Context(), plan)
+//	protocol.Simulate(t, "beam_dataflow_job", simulator.Config{}, func(f *protocol.Fixture) {
+//		f.Apply(protocol.Config{"name": "orders", "template_gcs_path": acctest.ClassicStreaming})
+//		f.ExpectJobs("*running")
+//	})
 package protocol
 
 import (
