@@ -19,16 +19,16 @@ func TestJobMessages_AreBoundedAndIncludeNewest(t *testing.T) {
 	for name, addMessages := range map[string]func(s *simulation, jobID string){
 		"large": func(s *simulation, jobID string) {
 			for i := range 5 {
-				s.AddJobMessages(jobID, "ERROR", strings.Repeat(fmt.Sprint(i), 1<<20))
+				s.Sim.AddJobMessages(jobID, "ERROR", strings.Repeat(fmt.Sprint(i), 1<<20))
 			}
 		},
 		"one instant": func(s *simulation, jobID string) {
 			for i := range 3000 {
-				s.AddJobMessages(jobID, "ERROR", fmt.Sprint("error ", i))
+				s.Sim.AddJobMessages(jobID, "ERROR", fmt.Sprint("error ", i))
 			}
 		},
 		"a month": func(s *simulation, jobID string) {
-			s.ScriptJob(jobID, simulator.Script{WorkerError: "The sink is unavailable."})
+			s.Sim.ScriptJob(jobID, simulator.Script{WorkerError: "The sink is unavailable."})
 			time.Sleep(30 * 24 * time.Hour)
 		},
 	} {
@@ -37,14 +37,14 @@ func TestJobMessages_AreBoundedAndIncludeNewest(t *testing.T) {
 				simulate(t, simulator.Config{PageSize: 100}, func(s *simulation) {
 					state := s.applyJob(nil, nil)
 					addMessages(s, state.GetString("job_id"))
-					s.AddJobMessages(state.GetString("job_id"), "ERROR", "The newest error.")
-					s.SetState(state.GetString("job_id"), "FAILED")
+					s.Sim.AddJobMessages(state.GetString("job_id"), "ERROR", "The newest error.")
+					s.Sim.SetState(state.GetString("job_id"), "FAILED")
 					time.Sleep(time.Hour)
-					s.SetEndlessPages(endless)
+					s.Sim.SetEndlessPages(endless)
 
-					plan := protocol.NewDriver(s, s.transport, "beam_dataflow_job", nil).Plan(state, protocol.Config{"name": "orders", "template_gcs_path": acctest.ClassicStreaming})
+					plan := s.NewDriver().Plan(state, protocol.Config{"name": "orders", "template_gcs_path": acctest.ClassicStreaming})
 
-					if size, callCount := len(plan.Warnings)+len(plan.Prior.Private), s.CountCalls(simulator.OpMessages); size > 32<<10 || callCount > 200 {
+					if size, callCount := len(plan.Warnings)+len(plan.Prior.Private), s.Sim.CountCalls(simulator.OpMessages); size > 32<<10 || callCount > 200 {
 						s.Fatalf("the warnings and private state have %d bytes, after %d calls", size, callCount)
 					}
 					acctest.AssertContains(s, plan.Warnings, "The newest error.")
@@ -56,16 +56,16 @@ func TestJobMessages_AreBoundedAndIncludeNewest(t *testing.T) {
 
 func TestListJobs_StopsAtPageLimit(t *testing.T) {
 	simulate(t, simulator.Config{Latency: time.Second}, func(s *simulation) {
-		s.SetEndlessPages(true)
+		s.Sim.SetEndlessPages(true)
 		s.applyJob(nil, protocol.Config{"timeouts": map[string]any{"create": "1h"}})
 		acctest.AssertContains(s, s.output, "too many pages")
-		acctest.AssertEqual(s, "jobs", s.listJobStates(), nil)
+		acctest.AssertEqual(s, "jobs", s.Sim.ListJobStates(), nil)
 	})
 }
 
 func TestPermissionError_NamesDocumentedRole(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
-		s.InjectFault(simulator.Fault{Op: simulator.OpLaunch, Status: http.StatusForbidden})
+		s.Sim.InjectFault(simulator.Fault{Op: simulator.OpLaunch, Status: http.StatusForbidden})
 		s.applyJob(nil, nil)
 		acctest.AssertContains(s, s.output, "roles/dataflow.admin")
 	})

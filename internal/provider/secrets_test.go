@@ -97,7 +97,7 @@ func TestSecret_InOrdinaryAttributeIsRedactedInEveryOperation(t *testing.T) {
 			simulate(t, simulator.Config{}, func(s *simulation) {
 				const message = "Bad value " + secret
 				failNext := func(op simulator.Op) {
-					s.InjectFault(simulator.Fault{Op: op, Status: http.StatusBadRequest, Message: message, Times: 1})
+					s.Sim.InjectFault(simulator.Fault{Op: op, Status: http.StatusBadRequest, Message: message, Times: 1})
 				}
 				assertRedacted := func() {
 					s.Helper()
@@ -121,8 +121,8 @@ func TestSecret_InOrdinaryAttributeIsRedactedInEveryOperation(t *testing.T) {
 				s.applyJob(state, protocol.Config{"parameters": map[string]any{"version": "2"}})
 				assertRedacted()
 
-				s.AddJobMessages(state.GetString("job_id"), "ERROR", message)
-				s.SetState(state.GetString("job_id"), "FAILED")
+				s.Sim.AddJobMessages(state.GetString("job_id"), "ERROR", message)
+				s.Sim.SetState(state.GetString("job_id"), "FAILED")
 				s.applyJob(state, nil)
 				assertRedacted()
 			})
@@ -142,15 +142,15 @@ func TestSecret_IsRedactedInValidation(t *testing.T) {
 
 func TestSecret_IsRedactedBeforeTruncation(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
-		service := s.transport
+		service := s.Sim.Transport()
 		for padding := range 40 {
-			s.transport = roundTripperFunc(func(request *http.Request) (*http.Response, error) {
+			s.Intercept = func(request *http.Request) (*http.Response, error) {
 				if request.Method != http.MethodPost {
 					return service.RoundTrip(request)
 				}
 				body := strings.Repeat(" x", padding) + strings.Repeat(secret+" "+request.Header.Get("Authorization"), 100)
 				return &http.Response{StatusCode: http.StatusBadRequest, Body: io.NopCloser(strings.NewReader(body))}, nil
-			})
+			}
 			s.applyJob(nil, withWriteOnlyValue(secret, 1))
 			assertNoSecret(s.T, s.output)
 			acctest.AssertContains(s, s.output, "(secret) Bearer (secret)", "[...]")
@@ -165,12 +165,12 @@ func TestSecret_OfPreviousJobIsNotQuotedByFailedUpdate(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, simulator.Config{}, func(s *simulation) {
 				state := s.applyJob(nil, withWriteOnlyValue(secret, 1))
-				s.AddScript(simulator.Script{Incompatible: true, EchoPreviousParameters: true, Times: 1})
+				s.Sim.AddScript(simulator.Script{Incompatible: true, EchoPreviousParameters: true, Times: 1})
 				s.applyJob(state, attributes)
 				assertNoSecret(s.T, s.output)
 				acctest.AssertContains(s, s.output, "not compatible", "message is omitted")
 
-				s.InjectFault(simulator.Fault{Op: simulator.OpLaunch, Status: http.StatusBadRequest, Message: "It was " + secret})
+				s.Sim.InjectFault(simulator.Fault{Op: simulator.OpLaunch, Status: http.StatusBadRequest, Message: "It was " + secret})
 				s.applyJob(state, attributes)
 				assertNoSecret(s.T, s.output)
 				acctest.AssertContains(s, s.output, "HTTP 400", "message is omitted")
@@ -185,12 +185,12 @@ func TestExternalUpdate_OfWithheldParameterIsDrift(t *testing.T) {
 	for edited, expected := range map[string][]string{"1": {"UPDATED", "RUNNING"}, "2": {"UPDATED", "UPDATED", "RUNNING"}} {
 		simulate(t, simulator.Config{}, func(s *simulation) {
 			state := s.applyJob(nil, attributes)
-			must(s.UpdateJobExternally(state.GetString("job_id"), func(launch *simulator.ExternalLaunch) { launch.Parameters["version"] = edited }))
-			s.RunPendingEvents()
+			must(s.Sim.UpdateJobExternally(state.GetString("job_id"), func(launch *simulator.ExternalLaunch) { launch.Parameters["version"] = edited }))
+			s.Sim.RunPendingEvents()
 
 			state = s.applyJob(state, attributes)
 
-			acctest.AssertEqual(s, "jobs after an update to version "+edited, s.listJobStates(), expected)
+			acctest.AssertEqual(s, "jobs after an update to version "+edited, s.Sim.ListJobStates(), expected)
 			assertNoSecret(s.T, s.output+decodePrivateState(state.Private))
 		})
 	}

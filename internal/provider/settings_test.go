@@ -126,8 +126,8 @@ func TestUniverseDomain_SelectsEndpointsAndChecksCredentials(t *testing.T) {
 
 func TestRequestTimeout_RetriesSlowRequest(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
-		s.InjectFault(simulator.Fault{Op: simulator.OpList, Delay: time.Hour, Times: 1})
-		driver, start := protocol.NewDriver(s, s.transport, "beam_dataflow_job", protocol.Config{"request_timeout": "30s"}), time.Now()
+		s.Sim.InjectFault(simulator.Fault{Op: simulator.OpList, Delay: time.Hour, Times: 1})
+		driver, start := protocol.NewDriver(s, s.Sim.Transport(), "beam_dataflow_job", protocol.Config{"request_timeout": "30s"}), time.Now()
 		driver.Apply(s.Context(), driver.Plan(nil, protocol.Config{"name": "orders", "template_gcs_path": acctest.ClassicStreaming}))
 		acctest.AssertEqual(s, "errors and duration", []any{len(driver.Errors), time.Since(start).Round(10 * time.Second)}, []any{0, 30 * time.Second})
 	})
@@ -137,15 +137,15 @@ func TestProviderDefaults_ApplyToJobsWithoutLaunching(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
 		config := protocol.Config{"name": "orders", "template_gcs_path": acctest.ClassicStreaming}
 		state := s.applyJob(nil, nil)
-		driver := protocol.NewDriver(s, s.transport, "beam_dataflow_job", protocol.Config{"deletion_policy": "prevent", "add_terraform_attribution_label": true})
+		driver := protocol.NewDriver(s, s.Sim.Transport(), "beam_dataflow_job", protocol.Config{"deletion_policy": "prevent", "add_terraform_attribution_label": true})
 		state, _ = driver.Apply(s.Context(), driver.Plan(state, config))
-		acctest.AssertEqual(s, "policy and jobs", []any{state.GetString("deletion_policy"), s.listJobStates()}, []any{"PREVENT", []string{"RUNNING"}})
+		acctest.AssertEqual(s, "policy and jobs", []any{state.GetString("deletion_policy"), s.Sim.ListJobStates()}, []any{"PREVENT", []string{"RUNNING"}})
 		driver.Plan(state, nil)
 		acctest.AssertContains(s, strings.Join(driver.Errors, "\n"), "PREVENT")
 
 		config["deletion_policy"], config["parameters"] = "DELETE", map[string]any{"version": "2"}
 		state, _ = driver.Apply(s.Context(), driver.Plan(state, config))
-		acctest.AssertEqual(s, "policy and label", []string{state.GetString("deletion_policy"), s.Jobs()[1].Labels["goog-terraform-provisioned"]}, []string{"DELETE", "true"})
+		acctest.AssertEqual(s, "policy and label", []string{state.GetString("deletion_policy"), s.Sim.Jobs()[1].Labels["goog-terraform-provisioned"]}, []string{"DELETE", "true"})
 	})
 }
 

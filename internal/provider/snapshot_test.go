@@ -17,17 +17,17 @@ func (s *simulation) applySnapshot() *protocol.Instance {
 
 // startSlowSnapshot starts a snapshot, as another client would, that completes after ten minutes.
 func (s *simulation) startSlowSnapshot(jobID string) {
-	s.ScriptJob(jobID, simulator.Script{HoldSnapshot: true})
+	s.Sim.ScriptJob(jobID, simulator.Script{HoldSnapshot: true})
 	url := "http://127.0.0.1/v1b3/projects/example-project/locations/us-central1/jobs/" + jobID + ":snapshot"
-	post(s.T, s.Transport(), url, `{"ttl": "3600s", "location": "us-central1"}`)
-	time.AfterFunc(10*time.Minute, func() { s.ReleaseJob(jobID) })
+	post(s.T, s.Sim.Transport(), url, `{"ttl": "3600s", "location": "us-central1"}`)
+	time.AfterFunc(10*time.Minute, func() { s.Sim.ReleaseJob(jobID) })
 }
 
 func TestSnapshot_SendsTTLAndLocation(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
 		s.applyJob(nil, nil)
 		acctest.AssertEqual(s, "state", s.applySnapshot().GetString("state"), "READY")
-		for _, call := range s.Calls() {
+		for _, call := range s.Sim.Calls() {
 			if call.Op == simulator.OpSnapshot {
 				acctest.AssertContains(s, string(call.Body), `"ttl":"604800s"`, `"location":"us-central1"`)
 			}
@@ -38,11 +38,11 @@ func TestSnapshot_SendsTTLAndLocation(t *testing.T) {
 func TestSnapshot_ErrorNamesCause(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
 		jobID := s.applyJob(nil, nil).GetString("job_id")
-		s.ScriptJob(jobID, simulator.Script{FailSnapshot: "The topic was deleted.", HoldDrain: true})
+		s.Sim.ScriptJob(jobID, simulator.Script{FailSnapshot: "The topic was deleted.", HoldDrain: true})
 		s.applySnapshot()
 		acctest.AssertContains(s, s.output, "ended as FAILED", "The topic was deleted.")
 
-		s.SetState(jobID, "DRAINING")
+		s.Sim.SetState(jobID, "DRAINING")
 		s.applySnapshot()
 		acctest.AssertContains(s, s.output, jobID+" is a streaming job that is draining")
 	})
@@ -53,7 +53,7 @@ func TestSnapshot_ErrorDoesNotQuoteSecrets(t *testing.T) {
 		for _, status := range []int{http.StatusBadRequest, http.StatusServiceUnavailable} {
 			simulate(t, simulator.Config{}, func(s *simulation) {
 				s.applyJob(nil, attributes)
-				s.InjectFault(simulator.Fault{Op: simulator.OpSnapshot, Status: status, Message: "Bad value " + secret})
+				s.Sim.InjectFault(simulator.Fault{Op: simulator.OpSnapshot, Status: status, Message: "Bad value " + secret})
 				s.applySnapshot()
 				assertNoSecret(s.T, s.output)
 				acctest.AssertContains(s, s.output, "message is omitted")
@@ -73,12 +73,12 @@ func TestSnapshot_DelaysUpdateAndDrain(t *testing.T) {
 			s.applyJob(state, version2)
 		}, []string{"UPDATED", "RUNNING"}},
 		"snapshot starts just before the update": {func(s *simulation, state *protocol.Instance) {
-			s.transport = roundTripperFunc(func(request *http.Request) (*http.Response, error) {
-				if strings.HasSuffix(request.URL.Path, ":launch") && len(s.Snapshots()) == 0 {
+			s.Intercept = func(request *http.Request) (*http.Response, error) {
+				if strings.HasSuffix(request.URL.Path, ":launch") && len(s.Sim.Snapshots()) == 0 {
 					s.startSlowSnapshot(state.GetString("job_id"))
 				}
-				return s.Transport().RoundTrip(request)
-			})
+				return s.Sim.Transport().RoundTrip(request)
+			}
 			s.applyJob(state, version2)
 		}, []string{"UPDATED", "RUNNING"}},
 		"drain": {func(s *simulation, state *protocol.Instance) {
@@ -89,8 +89,8 @@ func TestSnapshot_DelaysUpdateAndDrain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, simulator.Config{}, func(s *simulation) {
 				c.run(s, s.applyJob(nil, nil))
-				acctest.AssertEqual(s, "jobs after: "+s.output, s.listJobStates(), c.expected)
-				acctest.AssertEqual(s, "snapshot", s.Snapshots()[0].State, "READY")
+				acctest.AssertEqual(s, "jobs after: "+s.output, s.Sim.ListJobStates(), c.expected)
+				acctest.AssertEqual(s, "snapshot", s.Sim.Snapshots()[0].State, "READY")
 			})
 		})
 	}
@@ -101,11 +101,11 @@ func TestRestore_FailsPlanAfterPubsubSnapshotExpires(t *testing.T) {
 		s.applyJob(nil, nil)
 		snapshotID := s.applySnapshot().GetString("id")
 		config := protocol.Config{"sdk": "python", "runner": "dataflow", "streaming": true, "command": []any{"true"}, "create_from_snapshot": snapshotID}
-		driver := protocol.NewDriver(s, s.transport, "beam_pipeline_job", nil)
+		driver := protocol.NewDriver(s, s.Sim.Transport(), "beam_pipeline_job", nil)
 		driver.Plan(nil, config)
 		acctest.AssertEqual(s, "errors before the expiry", driver.Errors, nil)
 
-		s.ExpirePubsubSnapshot(snapshotID)
+		s.Sim.ExpirePubsubSnapshot(snapshotID)
 		driver.Plan(nil, config)
 		acctest.AssertContains(s, strings.Join(driver.Errors, "\n"), "whose Pub/Sub snapshot expired at 2000-01-01")
 	})

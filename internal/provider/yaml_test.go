@@ -29,10 +29,10 @@ func TestYAMLJob_Lifecycle(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
 		assertJobs := func(step string, expected ...string) {
 			s.Helper()
-			acctest.AssertEqual(s, step+": "+s.output, s.listJobStates(), expected)
+			acctest.AssertEqual(s, step+": "+s.output, s.Sim.ListJobStates(), expected)
 		}
 		state := s.applyYAML(nil, "\ufeff"+strings.ReplaceAll(streamingPipeline, "\n", "\r\n"), nil)
-		acctest.AssertEqual(s, "type and parameters", []any{state.GetString("type"), s.Jobs()[0].Parameters},
+		acctest.AssertEqual(s, "type and parameters", []any{state.GetString("type"), s.Sim.Jobs()[0].Parameters},
 			[]any{"JOB_TYPE_STREAMING", map[string]string{"yaml_pipeline": streamingPipeline}})
 
 		state = s.applyYAML(state, streamingPipeline, protocol.Config{"container_spec_gcs_path": "gs://dataflow-templates-us-central1/latest/flex/Yaml_Template"})
@@ -43,7 +43,7 @@ func TestYAMLJob_Lifecycle(t *testing.T) {
 
 		state = s.applyYAML(state, streamingPipeline, protocol.Config{"jinja_variables": map[string]any{"b": "2", "a": `"1"`}})
 		assertJobs("jinja_variables", "UPDATED", "RUNNING")
-		acctest.AssertEqual(s, "jinja_variables", s.Jobs()[1].Parameters["jinja_variables"], `{"a":"\"1\"","b":"2"}`)
+		acctest.AssertEqual(s, "jinja_variables", s.Sim.Jobs()[1].Parameters["jinja_variables"], `{"a":"\"1\"","b":"2"}`)
 
 		state = s.applyYAML(state, batchPipeline, protocol.Config{"wait_until": "done"})
 		acctest.AssertContains(s, s.output, "The change to pipeline or its parameters")
@@ -57,13 +57,13 @@ func TestYAMLJob_Lifecycle(t *testing.T) {
 func TestYAMLJob_TakesLocationFromDocument(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
 		pipeline := streamingPipeline + "  region: europe-west1\n"
-		driver := protocol.NewDriver(s, s.transport, "beam_yaml_job", nil)
+		driver := protocol.NewDriver(s, s.Sim.Transport(), "beam_yaml_job", nil)
 		unknown := driver.Plan(nil, protocol.Config{"pipeline": options.Unknown{}})
 		acctest.AssertEqual(s, "the region is known without the text", unknown.Planned["region"].IsKnown(), false)
 
 		state := s.apply("beam_yaml_job", nil, protocol.Config{"pipeline": pipeline})
 		acctest.AssertEqual(s, "region: "+s.output, state.GetString("region"), "europe-west1")
-		acctest.AssertContains(s, string(s.Jobs()[0].Request), "gs://dataflow-templates-europe-west1/latest/flex/Yaml_Template")
+		acctest.AssertContains(s, string(s.Sim.Jobs()[0].Request), "gs://dataflow-templates-europe-west1/latest/flex/Yaml_Template")
 		acctest.AssertEqual(s, "action", driver.Plan(state, protocol.Config{"pipeline": pipeline}).Action, protocol.ActionNoOp)
 		acctest.AssertEqual(s, "action with unknown text", driver.Plan(state, protocol.Config{"pipeline": options.Unknown{}}).Action, protocol.ActionUpdate)
 	})
@@ -99,15 +99,15 @@ func TestYAMLJob_ValidatesPipeline(t *testing.T) {
 		simulate(t, simulator.Config{}, func(s *simulation) {
 			s.applyYAML(nil, c.pipeline, c.attributes)
 			acctest.AssertContains(s, s.output, c.expected)
-			acctest.AssertEqual(s, "launched after: "+s.output, s.CountCalls(simulator.OpLaunch) > 0, c.expected == "")
-			acctest.AssertEqual(s, "has a job", len(s.Jobs()) > 0, c.expected == "")
+			acctest.AssertEqual(s, "launched after: "+s.output, s.Sim.CountCalls(simulator.OpLaunch) > 0, c.expected == "")
+			acctest.AssertEqual(s, "has a job", len(s.Sim.Jobs()) > 0, c.expected == "")
 		})
 	}
 }
 
 func TestYAMLJob_RedactsWriteOnlyJinjaVariable(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
-		s.AddScript(simulator.Script{FailStart: "Bad value " + secret})
+		s.Sim.AddScript(simulator.Script{FailStart: "Bad value " + secret})
 		s.applyYAML(nil, batchPipeline, protocol.Config{"secret_parameters_wo": map[string]any{"jinja_variables": `{"header": "` + secret + `"}`}, "secret_parameters_wo_version": 1})
 		acctest.AssertContains(s, s.output, "Bad value (secret)")
 	})
@@ -115,7 +115,7 @@ func TestYAMLJob_RedactsWriteOnlyJinjaVariable(t *testing.T) {
 
 func TestYAMLJob_NamesItsTypeInImportAdvice(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
-		must(s.LaunchExternalJob(simulator.ExternalLaunch{Project: acctest.Project, Name: "orders"}))
+		must(s.Sim.LaunchExternalJob(simulator.ExternalLaunch{Project: acctest.Project, Name: "orders"}))
 		s.applyYAML(nil, streamingPipeline, nil)
 		acctest.AssertContains(s, s.output, "to = beam_yaml_job.NAME")
 	})
@@ -125,13 +125,13 @@ func TestYAMLJob_RollsBackUnhealthyRelease(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
 		release := protocol.Config{"health_check": map[string]any{}, "rollout": map[string]any{"rollback": true}}
 		state := s.applyYAML(nil, streamingPipeline, release)
-		s.AddScript(simulator.Script{WorkerError: "The sink is unavailable.", Times: 1})
+		s.Sim.AddScript(simulator.Script{WorkerError: "The sink is unavailable.", Times: 1})
 
 		state = s.applyYAML(state, streamingPipeline+"# version 2\n", release)
 
 		acctest.AssertContains(s, s.output, "The sink is unavailable.")
-		acctest.AssertEqual(s, "jobs", s.listJobStates(), []string{"UPDATED", "UPDATED", "RUNNING"})
-		acctest.AssertEqual(s, "running and stored pipeline", []string{s.Jobs()[2].Parameters["yaml_pipeline"], state.GetString("pipeline")}, []string{streamingPipeline, streamingPipeline})
+		acctest.AssertEqual(s, "jobs", s.Sim.ListJobStates(), []string{"UPDATED", "UPDATED", "RUNNING"})
+		acctest.AssertEqual(s, "running and stored pipeline", []string{s.Sim.Jobs()[2].Parameters["yaml_pipeline"], state.GetString("pipeline")}, []string{streamingPipeline, streamingPipeline})
 	})
 }
 
@@ -142,10 +142,10 @@ func TestYAMLJob_RevertsExternalUpdate(t *testing.T) {
 	} {
 		simulate(t, simulator.Config{}, func(s *simulation) {
 			state := s.applyYAML(nil, streamingPipeline, nil)
-			must(s.UpdateJobExternally(state.GetString("job_id"), edit))
-			s.RunPendingEvents()
+			must(s.Sim.UpdateJobExternally(state.GetString("job_id"), edit))
+			s.Sim.RunPendingEvents()
 			s.applyYAML(state, streamingPipeline, nil)
-			acctest.AssertEqual(s, name+": "+s.output, s.listJobStates(), []string{"UPDATED", "UPDATED", "RUNNING"})
+			acctest.AssertEqual(s, name+": "+s.output, s.Sim.ListJobStates(), []string{"UPDATED", "UPDATED", "RUNNING"})
 		})
 	}
 }

@@ -122,19 +122,20 @@ func TestTemplateSource_DigestChangeUpdatesJob(t *testing.T) {
 }
 
 func TestDataSources_ErrorsNameTheCause(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	putTemplates(sim)
-	sim.PutObject(ordersTemplate+"_metadata", []byte("{"))
-	w.Write(t, sim.Provider()+acctest.FormatBlock("data", "beam_dataflow_job", "neither", "")+acctest.FormatBlock("data", "beam_dataflow_job", "both", "name = \"a\"\njob_id = \"1\"")+
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	putTemplates(f.Sim)
+	f.Sim.PutObject(ordersTemplate+"_metadata", []byte("{"))
+	f.Write(t, acctest.FormatBlock("data", "beam_dataflow_job", "neither", "")+acctest.FormatBlock("data", "beam_dataflow_job", "both", "name = \"a\"\njob_id = \"1\"")+
 		acctest.FormatBlock("data", "beam_dataflow_jobs", "state", `state = "busy"`)+acctest.FormatBlock("data", "beam_template", "path", `gcs_path = "example-bucket/orders"`))
-	assertDiagnostics(t, collectDiagnostics(t, w, "plan"), map[string][]string{
+	assertDiagnostics(t, collectDiagnostics(t, f, "plan"), map[string][]string{
 		"neither": {"error: Set name or job_id"}, "both": {"error: Set name or job_id"},
 		"state": {"error", "`active`, `terminated`, `all`", `"busy"`}, "path": {"error", "gs://"},
 	})
 
-	w.Write(t, sim.Provider()+acctest.FormatBlock("data", "beam_dataflow_job", "name", `name = "orders"`)+acctest.FormatBlock("data", "beam_dataflow_job", "id", `job_id = "2027-01-01"`)+
+	f.Write(t, acctest.FormatBlock("data", "beam_dataflow_job", "name", `name = "orders"`)+acctest.FormatBlock("data", "beam_dataflow_job", "id", `job_id = "2027-01-01"`)+
 		acctest.FormatBlock("data", "beam_template", "absent", `gcs_path = "gs://example-bucket/absent"`)+acctest.FormatBlock("data", "beam_template", "metadata", `gcs_path = "`+ordersTemplate+`"`))
-	assertDiagnostics(t, collectDiagnostics(t, w, "plan"), map[string][]string{
+	assertDiagnostics(t, collectDiagnostics(t, f, "plan"), map[string][]string{
 		"name":     {"error", `No job is named "orders" in project example-project, region us-central1`},
 		"id":       {`error: Unable to read job "2027-01-01"`, "404"},
 		"absent":   {"error: Unable to read template gs://example-bucket/absent", "404"},

@@ -36,32 +36,33 @@ const reportedOptions = `
   }`
 
 // addSpecPath fills in the one line that a generated Flex job lacks.
-func addSpecPath(t *testing.T, w acctest.Workspace) {
+func addSpecPath(t *testing.T, f *acctest.CLIFixture) {
 	t.Helper()
 	unset := regexp.MustCompile(`(container_spec_gcs_path *=) null`)
-	acctest.WriteFile(t, filepath.Join(w.Dir, generatedFile), unset.ReplaceAllString(acctest.ReadFile(t, w.Dir, generatedFile), `$1 "`+acctest.FlexStreaming+`"`))
+	acctest.WriteFile(t, filepath.Join(f.Dir, generatedFile), unset.ReplaceAllString(acctest.ReadFile(t, f.Dir, generatedFile), `$1 "`+acctest.FlexStreaming+`"`))
 }
 
 func TestGenerate_MatchesLaunchConfig(t *testing.T) {
-	sim, launcher := setUpParallelTest(t)
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
 	jobs := acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming, reportedOptions) + acctest.FormatTemplateJob(flex, "clicks", acctest.FlexStreaming, reportedOptions, `
   additional_experiments = ["use_sdf_read"]
   autoscaling_algorithm  = "AUTOSCALING_ALGORITHM_BASIC"
   num_workers            = 3
   sdk_container_image    = "registry.example/workers:1"
   staging_location       = "gs://example-bucket/staged"`)
-	launcher.Apply(t, sim.Provider()+jobs)
+	f.Apply(t, jobs)
 	const writeCount = 4
 
-	w := acctest.NewWorkspace(t)
-	config := sim.Provider() + formatImportBlock(classic, "orders", "orders") + formatImportBlock(flex, "clicks", "clicks")
-	w.Write(t, config)
-	acctest.AssertContains(t, w.RunExpectingError(t, "plan", generateConfigFlag), `container_spec_gcs_path = "gs://BUCKET/PATH.json"`, "launches nothing")
-	addSpecPath(t, w)
-	assertNotContains(t, w.Apply(t, config), "Warning")
-	sim.ExpectWrites(t, writeCount)
+	importer := f.Sim.NewCLIFixture(t)
+	config := formatImportBlock(classic, "orders", "orders") + formatImportBlock(flex, "clicks", "clicks")
+	importer.Write(t, config)
+	acctest.AssertContains(t, importer.RunExpectingError(t, "plan", generateConfigFlag), `container_spec_gcs_path = "gs://BUCKET/PATH.json"`, "launches nothing")
+	addSpecPath(t, importer)
+	assertNotContains(t, importer.Apply(t, config), "Warning")
+	f.Sim.ExpectWrites(t, writeCount)
 	for _, address := range []string{classic + ".orders", flex + ".clicks"} {
-		launched, generated := launcher.GetResource(t, address).AttributeValues, w.GetResource(t, address).AttributeValues
+		launched, generated := f.GetResource(t, address).AttributeValues, importer.GetResource(t, address).AttributeValues
 		launched["planned_action"] = "none" // an import launches nothing
 		if diff := cmp.Diff(launched, generated); diff != "" {
 			t.Errorf("%s (-launched +generated):\n%s", address, diff)
@@ -70,17 +71,19 @@ func TestGenerate_MatchesLaunchConfig(t *testing.T) {
 }
 
 func TestGenerate_OmitsServiceDefaultsAndSecrets(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	launchExternalJob(t, sim, simulator.ExternalLaunch{
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	launchExternalJob(t, f.Sim, simulator.ExternalLaunch{
 		Name: "old_name", Labels: map[string]string{"env": "prod"},
 		Parameters: map[string]string{"topic": "orders", "dbPassword": "hunter2", "url": "postgres://etl:swordfish@db/orders"},
 	})
-	config := sim.Provider(`default_labels = { env = "prod" }`) + formatImportBlock(classic, "orders", "old_name")
-	w.Write(t, config)
+	f.WriteProviders(t, f.Sim.Provider(`default_labels = { env = "prod" }`))
+	config := formatImportBlock(classic, "orders", "old_name")
+	f.Write(t, config)
 
-	output := w.Run(t, "plan", generateConfigFlag)
+	output := f.Run(t, "plan", generateConfigFlag)
 	acctest.AssertContains(t, output, "These look like secrets, so they are kept out of state: dbPassword, url. Add each to secret_parameters_wo")
-	generated := acctest.ReadFile(t, w.Dir, generatedFile)
+	generated := acctest.ReadFile(t, f.Dir, generatedFile)
 	var actual []string
 	for _, match := range regexp.MustCompile(`(?m)^ +(\w+) += (.*)`).FindAllStringSubmatch(generated, -1) {
 		if !strings.HasPrefix(match[2], "null") && match[1] != "provider" {
@@ -90,6 +93,6 @@ func TestGenerate_OmitsServiceDefaultsAndSecrets(t *testing.T) {
 	if expected := []string{"name", "parameters", "topic", "project", "region", "template_gcs_path"}; !slices.Equal(actual, expected) {
 		t.Errorf("the generated file sets %q, expected %q", actual, expected)
 	}
-	assertNotContains(t, output+generated+w.Apply(t, config)+acctest.ReadFile(t, w.Dir, acctest.StateFileName), "hunter2", "swordfish")
-	sim.ExpectWrites(t, 0)
+	assertNotContains(t, output+generated+f.Apply(t, config)+acctest.ReadFile(t, f.Dir, acctest.StateFileName), "hunter2", "swordfish")
+	f.Sim.ExpectWrites(t, 0)
 }

@@ -20,22 +20,11 @@ const (
 
 func TestMain(m *testing.M) { acctest.Main(m) }
 
-// setUpParallelTest calls t.Parallel, and returns a new simulator and workspace.
-func setUpParallelTest(t *testing.T) (*acctest.Service, acctest.Workspace) {
-	t.Parallel()
-	return acctest.NewService(t, simulator.Config{}), acctest.NewWorkspace(t)
-}
-
 // launchExternalJob launches a job without Terraform, by default from the classic streaming template.
 func launchExternalJob(t *testing.T, sim *acctest.Service, job simulator.ExternalLaunch) string {
 	t.Helper()
-	job.Project, job.Template = cmp.Or(job.Project, acctest.Project), cmp.Or(job.Template, acctest.ClassicStreaming)
-	id, err := sim.LaunchExternalJob(job)
-	if err != nil {
-		t.Fatal(err)
-	}
-	sim.RunPendingEvents()
-	return id
+	job.Template = cmp.Or(job.Template, acctest.ClassicStreaming)
+	return sim.StartExternalJob(t, job)
 }
 
 func formatImportBlock(resourceType, label, id string) string {
@@ -60,10 +49,10 @@ func assertNotContains(t *testing.T, text string, substrings ...string) {
 
 // collectDiagnostics runs a command that may fail, and returns its diagnostics as "SEVERITY: SUMMARY: DETAIL",
 // by block label.
-func collectDiagnostics(t *testing.T, w acctest.Workspace, args ...string) map[string][]string {
+func collectDiagnostics(t *testing.T, f *acctest.CLIFixture, args ...string) map[string][]string {
 	t.Helper()
 	found := map[string][]string{}
-	for _, d := range w.RunJSON(t, nil, args[0], args[1:]...).Diagnostics {
+	for _, d := range f.RunJSON(t, nil, args[0], args[1:]...).Diagnostics {
 		label := d.Address[strings.LastIndex(d.Address, ".")+1:]
 		found[label] = append(found[label], fmt.Sprintf("%s: %s: %s", d.Severity, d.Summary, d.Detail))
 	}

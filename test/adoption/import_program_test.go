@@ -7,12 +7,14 @@ import (
 	"testing"
 
 	"terraform.local/terraform-provider-beam/internal/acctest"
+	"terraform.local/terraform-provider-beam/internal/simulator"
 )
 
 func TestImport_JobOfABeamProgram(t *testing.T) {
-	sim, w := setUpParallelTest(t)
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
 	response := httptest.NewRecorder()
-	sim.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/v1b3/projects/example-project/locations/us-central1/jobs", strings.NewReader(`{
+	f.Sim.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/v1b3/projects/example-project/locations/us-central1/jobs", strings.NewReader(`{
 		"name": "orders", "type": "JOB_TYPE_STREAMING", "steps": [{"kind": "ParallelRead", "name": "s1"}],
 		"environment": {
 			"userAgent": {"name": "Apache Beam Python 3.12 SDK"}, "tempStoragePrefix": "storage.googleapis.com/example-bucket/tmp/orders.1700000000.1",
@@ -22,10 +24,10 @@ func TestImport_JobOfABeamProgram(t *testing.T) {
 	if response.Code != http.StatusOK {
 		t.Fatal(response.Body)
 	}
-	w.Write(t, sim.Provider()+acctest.FormatTemplateJob(flex, "orders", acctest.FlexStreaming)+formatImportBlock(flex, "orders", "orders"))
-	acctest.AssertContains(t, w.RunExpectingError(t, "plan"), "Import it as a beam_pipeline_job.")
+	f.Write(t, acctest.FormatTemplateJob(flex, "orders", acctest.FlexStreaming)+formatImportBlock(flex, "orders", "orders"))
+	acctest.AssertContains(t, f.RunExpectingError(t, "plan"), "Import it as a beam_pipeline_job.")
 
-	config := sim.Provider() + formatImportBlock("beam_pipeline_job", "orders", "orders") + `
+	config := formatImportBlock("beam_pipeline_job", "orders", "orders") + `
 resource "beam_pipeline_job" "orders" {
   sdk           = "python"
   command       = ["a-program-that-must-not-run"]
@@ -33,10 +35,10 @@ resource "beam_pipeline_job" "orders" {
   temp_location = "gs://example-bucket/tmp"
   parameters    = { table = "a.b", read_by_argparse = "c" }
 `
-	w.Write(t, config+"}")
-	acctest.AssertContains(t, w.RunExpectingError(t, "plan"), `Set runner = "dataflow"`)
+	f.Write(t, config+"}")
+	acctest.AssertContains(t, f.RunExpectingError(t, "plan"), `Set runner = "dataflow"`)
 
-	output := w.Apply(t, config+`runner = "dataflow"`+"\n}")
+	output := f.Apply(t, config+`runner = "dataflow"`+"\n}")
 	acctest.AssertContains(t, output, "1 imported, 0 added, 1 changed, 0 destroyed", "does not show the parameters that it reads with argparse")
-	sim.ExpectWrites(t, 1) // the program's own launch
+	f.Sim.ExpectWrites(t, 1) // the program's own launch
 }

@@ -78,23 +78,24 @@ import {
 }
 
 func TestImport_CommandFromAnotherRegion(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	orders := launchExternalJob(t, sim, simulator.ExternalLaunch{Name: "orders", Region: otherRegion})
-	clicks := launchExternalJob(t, sim, simulator.ExternalLaunch{Name: "clicks", Region: otherRegion, Template: acctest.FlexStreaming})
-	config := sim.Provider() + acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming) + acctest.FormatTemplateJob(flex, "clicks", acctest.FlexStreaming)
-	w.Write(t, config)
-	w.Run(t, "import", classic+".orders", "projects/example-project/locations/europe-west1/jobs/"+orders)
-	w.Run(t, "import", flex+".clicks", "example-project/europe-west1/clicks")
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	orders := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "orders", Region: otherRegion})
+	clicks := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "clicks", Region: otherRegion, Template: acctest.FlexStreaming})
+	config := acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming) + acctest.FormatTemplateJob(flex, "clicks", acctest.FlexStreaming)
+	f.Write(t, config)
+	f.Run(t, "import", classic+".orders", "projects/example-project/locations/europe-west1/jobs/"+orders)
+	f.Run(t, "import", flex+".clicks", "example-project/europe-west1/clicks")
 
-	output := w.Apply(t, config)
+	output := f.Apply(t, config)
 	acctest.AssertContains(t, output, "0 added, 2 changed, 0 destroyed", `Job "clicks" is assumed to match its configuration`, "has container_spec_gcs_path as configured")
 	acctest.AssertEqual(t, "warnings", strings.Count(output, "Warning"), 1)
 	assertNotContains(t, output, "known after apply")
-	sim.ExpectWrites(t, 0)
+	f.Sim.ExpectWrites(t, 0)
 
-	w.Run(t, "destroy", "-auto-approve")
-	assertJobState(t, sim, orders, "DRAINED")
-	assertJobState(t, sim, clicks, "DRAINED")
+	f.Run(t, "destroy", "-auto-approve")
+	assertJobState(t, f.Sim, orders, "DRAINED")
+	assertJobState(t, f.Sim, clicks, "DRAINED")
 }
 
 func TestImport_NameOrReplacedIDResolvesToCurrentJob(t *testing.T) {
@@ -130,10 +131,11 @@ func TestImport_NameOrReplacedIDResolvesToCurrentJob(t *testing.T) {
 }
 
 func TestImport_ErrorsNameTheCause(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	orders, clicks := launchExternalJob(t, sim, simulator.ExternalLaunch{Name: "orders"}), launchExternalJob(t, sim, simulator.ExternalLaunch{Name: "clicks", Template: acctest.FlexStreaming})
-	otherRegionJobID := launchExternalJob(t, sim, simulator.ExternalLaunch{Name: "far", Region: otherRegion})
-	config, substrings := sim.Provider(), []string{}
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	orders, clicks := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "orders"}), launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "clicks", Template: acctest.FlexStreaming})
+	otherRegionJobID := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "far", Region: otherRegion})
+	config, substrings := "", []string{}
 	for i, c := range []struct{ resourceType, id, substring string }{
 		{classic, "clicks", clicks + " was launched from a Flex template. Import it as a beam_flex_template_job."},
 		{flex, "orders", orders + " was launched from a classic template. Import it as a beam_dataflow_job."},
@@ -146,14 +148,15 @@ func TestImport_ErrorsNameTheCause(t *testing.T) {
 		config += acctest.FormatTemplateJob(c.resourceType, label, "gs://example-bucket/any") + formatImportBlock(c.resourceType, label, c.id)
 		substrings = append(substrings, c.substring)
 	}
-	w.Write(t, config)
-	acctest.AssertContains(t, w.RunExpectingError(t, "apply", "-auto-approve"), substrings...)
-	sim.ExpectWrites(t, 0)
+	f.Write(t, config)
+	acctest.AssertContains(t, f.RunExpectingError(t, "apply", "-auto-approve"), substrings...)
+	f.Sim.ExpectWrites(t, 0)
 }
 
 func TestImport_UpdatesOnlyOnConflictingValue(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	config := sim.Provider()
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	config := ""
 	for label, lines := range map[string]string{
 		"same":      formatParameters(`topic = "a"`, `shards = "03"`) + "\nlabels = { team = \"data\" }\nmax_workers = 5",
 		"left-out":  "",
@@ -164,7 +167,7 @@ func TestImport_UpdatesOnlyOnConflictingValue(t *testing.T) {
 		"new-label": `labels = { team = "data", tier = "gold" }`,
 		"machine":   `machine_type = "n2-standard-4"`,
 	} {
-		launchExternalJob(t, sim, simulator.ExternalLaunch{
+		launchExternalJob(t, f.Sim, simulator.ExternalLaunch{
 			Name: label, Template: acctest.FlexStreaming, MaxWorkers: 5, StreamingEngine: true,
 			Parameters: map[string]string{"topic": "a", "shards": "3"}, Labels: map[string]string{"team": "data"},
 		})
@@ -173,7 +176,7 @@ func TestImport_UpdatesOnlyOnConflictingValue(t *testing.T) {
 	assertUpdatedJobs := func(expected ...string) {
 		t.Helper()
 		var actual []string
-		for _, job := range sim.ListActiveJobs() {
+		for _, job := range f.Sim.ListActiveJobs() {
 			if job.Replaces != "" {
 				actual = append(actual, job.Name)
 			}
@@ -181,25 +184,26 @@ func TestImport_UpdatesOnlyOnConflictingValue(t *testing.T) {
 		if slices.Sort(actual); !slices.Equal(actual, expected) {
 			t.Errorf("the updated jobs are %q, expected %q", actual, expected)
 		}
-		sim.ExpectWrites(t, len(expected)+1) // and one scaling
+		f.Sim.ExpectWrites(t, len(expected)+1) // and one scaling
 	}
 
-	acctest.AssertContains(t, w.Apply(t, config), `Job "not-shown" is assumed to match its configuration`, "additional_experiments")
+	acctest.AssertContains(t, f.Apply(t, config), `Job "not-shown" is assumed to match its configuration`, "additional_experiments")
 	assertUpdatedJobs("machine", "new-label", "parameter")
 
 	// After the first apply, changes are planned as for a job that was not imported.
-	w.Apply(t, strings.NewReplacer("code = 1", "code = 2", `, shards = "03"`, "").Replace(config))
+	f.Apply(t, strings.NewReplacer("code = 1", "code = 2", `, shards = "03"`, "").Replace(config))
 	assertUpdatedJobs("machine", "new-label", "parameter", "same", "triggers")
 }
 
 func TestImport_KeepsUnsetScalingValuesUntilNextLaunch(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	sim.ScaleJob(launchExternalJob(t, sim, simulator.ExternalLaunch{Name: "orders", StreamingEngine: true}), 20)
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	f.Sim.ScaleJob(launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "orders", StreamingEngine: true}), 20)
 	assertMaxWorkers := func(lines string, writes int, expected int64) {
 		t.Helper()
-		w.Apply(t, sim.Provider()+formatImportBlock(classic, "orders", "orders")+acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming, "enable_streaming_engine = true", lines))
-		sim.ExpectWrites(t, writes)
-		if actual := sim.ListActiveJobs()[0].MaxWorkers; actual != expected {
+		f.Apply(t, formatImportBlock(classic, "orders", "orders")+acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming, "enable_streaming_engine = true", lines))
+		f.Sim.ExpectWrites(t, writes)
+		if actual := f.Sim.ListActiveJobs()[0].MaxWorkers; actual != expected {
 			t.Errorf("with %q the maximum is %d workers, expected %d", lines, actual, expected)
 		}
 	}
@@ -209,14 +213,15 @@ func TestImport_KeepsUnsetScalingValuesUntilNextLaunch(t *testing.T) {
 }
 
 func TestImport_UndetectedSecretIsNotInOutput(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	sim.AddScript(simulator.Script{EchoParameters: true})
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	f.Sim.AddScript(simulator.Script{EchoParameters: true})
 	secret := acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming, `secret_parameters_wo = { pin = "hunter2" }`, "secret_parameters_wo_version = 1")
-	acctest.NewWorkspace(t).Apply(t, sim.Provider()+secret)
-	w.Apply(t, sim.Provider()+secret+formatImportBlock(classic, "orders", "orders"))
+	f.Sim.NewCLIFixture(t).Apply(t, secret)
+	f.Apply(t, secret+formatImportBlock(classic, "orders", "orders"))
 
-	sim.SetState(sim.ListActiveJobs()[0].ID, "FAILED")
-	output := w.Run(t, "plan")
+	f.Sim.SetState(f.Sim.ListActiveJobs()[0].ID, "FAILED")
+	output := f.Run(t, "plan")
 	acctest.AssertContains(t, output, "The job failed.")
 	assertNotContains(t, output, "hunter2")
 }

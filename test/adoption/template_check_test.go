@@ -32,10 +32,11 @@ func formatParameters(entries ...string) string {
 }
 
 func TestTemplateCheck_ReportsInvalidInputAtPlan(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	putTemplates(sim)
-	sim.PutObject("gs://example-bucket/broken.json", []byte("{\n\"image\": oops}"))
-	config, expected := sim.Provider(), map[string][]string{}
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	putTemplates(f.Sim)
+	f.Sim.PutObject("gs://example-bucket/broken.json", []byte("{\n\"image\": oops}"))
+	config, expected := "", map[string][]string{}
 	add := func(resourceType, label, template, lines string, substrings ...string) {
 		config, expected[label] = config+acctest.FormatTemplateJob(resourceType, label, template, lines), substrings
 	}
@@ -56,23 +57,24 @@ func TestTemplateCheck_ReportsInvalidInputAtPlan(t *testing.T) {
 	add(flex, "broken", "gs://example-bucket/broken.json", "", "warning: Template not checked", "not valid JSON: line 2")
 	add(flex, "secret", clicksSpec, `secret_parameters_wo = { inputTopic = "hunter2" }`+"\nsecret_parameters_wo_version = 1", "error: Invalid parameter", `secret_parameters_wo["inputTopic"]`)
 	add(flex, "triggered", clicksSpec, `triggers = { code = 1 }`, "warning: Missing parameter", "only a warning because triggers changes")
-	w.Write(t, config)
+	f.Write(t, config)
 
-	actual := collectDiagnostics(t, w, "apply", "-auto-approve")
+	actual := collectDiagnostics(t, f, "apply", "-auto-approve")
 	assertDiagnostics(t, actual, expected)
 	assertNotContains(t, fmt.Sprint(actual), "hunter2")
-	sim.ExpectWrites(t, 0)
+	f.Sim.ExpectWrites(t, 0)
 }
 
 func TestTemplateCheck_AcceptsValidInput(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	putTemplates(sim)
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	putTemplates(f.Sim)
 	const snake, lookahead = "gs://example-bucket/snake", "gs://example-bucket/lookahead.json"
-	sim.PutTemplate(snake, simulator.Template{Streaming: true})
-	sim.PutObject(snake+"_metadata", []byte(`{"name": "Snake", "parameters": [
+	f.Sim.PutTemplate(snake, simulator.Template{Streaming: true})
+	f.Sim.PutObject(snake+"_metadata", []byte(`{"name": "Snake", "parameters": [
 		{"name": "input", "help_text": "A file.", "regexes": "^gs://[^\n\r]+$", "is_optional": false},
 		{"name": "suffix", "is_optional": true}]}`))
-	sim.PutTemplate(lookahead, simulator.Template{Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "table", Regexes: []string{`(?!tmp)\w+`}}}})
+	f.Sim.PutTemplate(lookahead, simulator.Template{Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "table", Regexes: []string{`(?!tmp)\w+`}}}})
 	jobs := []string{
 		acctest.FormatTemplateJob(classic, "no-metadata", acctest.ClassicStreaming, formatParameters(`anything = "goes"`)),
 		acctest.FormatTemplateJob(flex, "no-flex-metadata", acctest.FlexStreaming, formatParameters(`anything = "goes"`)),
@@ -87,57 +89,60 @@ func TestTemplateCheck_AcceptsValidInput(t *testing.T) {
 		acctest.FormatTemplateJob(flex, "unknown-map", clicksSpec, "parameters = terraform_data.later.output"),
 		acctest.FormatTemplateJob(classic, "unlisted", ordersTemplate, formatParameters(validTopic, `outputTables = "a"`)),
 	}
-	w.Write(t, sim.Provider()+strings.Join(jobs, "")+`resource "terraform_data" "later" { input = { `+validTopic+` } }`)
+	f.Write(t, strings.Join(jobs, "")+`resource "terraform_data" "later" { input = { `+validTopic+` } }`)
 
-	assertDiagnostics(t, collectDiagnostics(t, w, "plan", "-out=saved"), map[string][]string{"unlisted": {"warning: Undeclared parameter"}})
-	w.Run(t, "apply", "saved")
-	if actual := len(sim.ListActiveJobs()); actual != len(jobs) {
+	assertDiagnostics(t, collectDiagnostics(t, f, "plan", "-out=saved"), map[string][]string{"unlisted": {"warning: Undeclared parameter"}})
+	f.Run(t, "apply", "saved")
+	if actual := len(f.Sim.ListActiveJobs()); actual != len(jobs) {
 		t.Errorf("%d jobs run, expected %d", actual, len(jobs))
 	}
 }
 
 func TestTemplateCheck_PassesWithoutPermissionToRead(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	putTemplates(sim)
-	sim.InjectFault(simulator.Fault{Op: simulator.OpStorage, Status: http.StatusForbidden})
-	w.Write(t, sim.Provider()+acctest.FormatTemplateJob(classic, "orders", ordersTemplate, formatParameters(validTopic))+acctest.FormatTemplateJob(flex, "clicks", clicksSpec, formatParameters(validTopic)))
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	putTemplates(f.Sim)
+	f.Sim.InjectFault(simulator.Fault{Op: simulator.OpStorage, Status: http.StatusForbidden})
+	f.Write(t, acctest.FormatTemplateJob(classic, "orders", ordersTemplate, formatParameters(validTopic))+acctest.FormatTemplateJob(flex, "clicks", clicksSpec, formatParameters(validTopic)))
 
-	assertDiagnostics(t, collectDiagnostics(t, w, "apply", "-auto-approve"), nil)
-	sim.ExpectWrites(t, 2)
+	assertDiagnostics(t, collectDiagnostics(t, f, "apply", "-auto-approve"), nil)
+	f.Sim.ExpectWrites(t, 2)
 }
 
 // The upload happens between the plan and its apply, as it does when a storage object is in the same configuration.
 func TestTemplateCheck_TemplateUploadedInTheSameApply(t *testing.T) {
-	sim, w := setUpParallelTest(t)
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
 	deploy := func(revision, parameter string, expected map[string][]string) {
 		t.Helper()
-		w.Write(t, sim.Provider()+acctest.FormatTemplateJob(flex, "clicks", clicksSpec, formatParameters(parameter+` = "x"`), revision))
-		assertDiagnostics(t, collectDiagnostics(t, w, "plan", "-out=saved"), expected)
-		sim.PutTemplate(clicksSpec, simulator.Template{Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: parameter}}})
-		w.Run(t, "apply", "saved")
+		f.Write(t, acctest.FormatTemplateJob(flex, "clicks", clicksSpec, formatParameters(parameter+` = "x"`), revision))
+		assertDiagnostics(t, collectDiagnostics(t, f, "plan", "-out=saved"), expected)
+		f.Sim.PutTemplate(clicksSpec, simulator.Template{Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: parameter}}})
+		f.Run(t, "apply", "saved")
 	}
 	deploy("", "topic", nil)
 	deploy("triggers = { code = 2 }", "topics", map[string][]string{"clicks": {"warning: Misspelt parameter", "triggers changes"}})
-	sim.ExpectWrites(t, 2)
+	f.Sim.ExpectWrites(t, 2)
 
-	w.Write(t, sim.Provider()+acctest.FormatTemplateJob(flex, "clicks", clicksSpec, formatParameters(`topic = "x"`), "triggers = { code = 2 }"))
-	assertDiagnostics(t, collectDiagnostics(t, w, "plan"), map[string][]string{"clicks": {"error: Misspelt parameter"}})
+	f.Write(t, acctest.FormatTemplateJob(flex, "clicks", clicksSpec, formatParameters(`topic = "x"`), "triggers = { code = 2 }"))
+	assertDiagnostics(t, collectDiagnostics(t, f, "plan"), map[string][]string{"clicks": {"error: Misspelt parameter"}})
 }
 
 func TestTemplateCheck_ReadsOncePerRunAndOnlyForALaunch(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	putTemplates(sim)
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	putTemplates(f.Sim)
 	assertReadCount := func(expected int, lines string, args ...string) {
 		t.Helper()
-		config := sim.Provider()
+		config := ""
 		for i := range 6 {
 			shared := []string{formatParameters(validTopic), "enable_streaming_engine = true", lines}
 			config += acctest.FormatTemplateJob(classic, fmt.Sprint("orders", i), ordersTemplate, shared...) + acctest.FormatTemplateJob(flex, fmt.Sprint("clicks", i), clicksSpec, shared...)
 		}
-		w.Write(t, config)
-		before := sim.CountCalls(simulator.OpStorage)
-		w.Run(t, args...)
-		if actual := sim.CountCalls(simulator.OpStorage) - before; actual != expected {
+		f.Write(t, config)
+		before := f.Sim.CountCalls(simulator.OpStorage)
+		f.Run(t, args...)
+		if actual := f.Sim.CountCalls(simulator.OpStorage) - before; actual != expected {
 			t.Errorf("%s with %q read %d files, expected %d", args[0], lines, actual, expected)
 		}
 	}
@@ -152,15 +157,16 @@ func TestTemplateCheck_ReadsOncePerRunAndOnlyForALaunch(t *testing.T) {
 }
 
 func TestTemplateCheck_SizeLimit(t *testing.T) {
-	sim, w := setUpParallelTest(t)
-	config := sim.Provider()
+	t.Parallel()
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	config := ""
 	const spec, limit = `{"image": "registry.example/clicks", "metadata": {"parameters": [{"name": "topic"}]}}`, 64 << 20
 	for label, size := range map[string]int{"at-limit": limit, "over-limit": limit + 1} {
-		sim.PutObject("gs://example-bucket/"+label, append([]byte(spec), bytes.Repeat([]byte(" "), size-len(spec))...))
+		f.Sim.PutObject("gs://example-bucket/"+label, append([]byte(spec), bytes.Repeat([]byte(" "), size-len(spec))...))
 		config += acctest.FormatTemplateJob(flex, label, "gs://example-bucket/"+label)
 	}
-	w.Write(t, config)
-	assertDiagnostics(t, collectDiagnostics(t, w, "plan"), map[string][]string{
+	f.Write(t, config)
+	assertDiagnostics(t, collectDiagnostics(t, f, "plan"), map[string][]string{
 		"at-limit":   {"error: Missing parameter"},
 		"over-limit": {"warning: Template not checked", "larger than the limit of 64 MiB"},
 	})

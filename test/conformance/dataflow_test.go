@@ -51,20 +51,20 @@ func TestDataflow_StreamingJobIsLaunchedImportedUpdatedAndDrained(t *testing.T) 
 		}
 
 		r.Apply(t, s.formatJob("orders", s.streaming, orders))
-		first := r.sim.ExpectJobs(t, "RUNNING")
+		first := r.Sim.ExpectJobs(t, "RUNNING")
 		assertJobConfigured(t, first)
 		assertPairs(t, map[string][2]any{"launches as the provider": {r.listLaunchTokens(), []string{"Bearer simulated"}}})
 
 		r.Run(t, "state", "rm", "beam_pipeline_job.orders")
 		r.Run(t, "import", "beam_pipeline_job.orders", "orders")
 		r.Apply(t, s.formatJob("orders", s.streaming, orders))
-		r.sim.ExpectJobs(t, "RUNNING")
+		r.Sim.ExpectJobs(t, "RUNNING")
 
 		r.Apply(t, s.formatJob("orders", s.streaming, orders, attributes{"max_workers": 20}))
-		assertPairs(t, map[string][2]any{"max_workers in flight": {r.sim.ExpectJobs(t, "RUNNING").MaxWorkers, 20}})
+		assertPairs(t, map[string][2]any{"max_workers in flight": {r.Sim.ExpectJobs(t, "RUNNING").MaxWorkers, 20}})
 
 		r.Apply(t, s.formatJob("orders", s.streaming, orders, attributes{"parameters": attributes{"message": "two"}}))
-		second := r.sim.ExpectJobs(t, "UPDATED", "RUNNING")
+		second := r.Sim.ExpectJobs(t, "UPDATED", "RUNNING")
 		assertPairs(t, map[string][2]any{
 			"the job replaced": {second.Replaces, first.ID}, "message": {getParameter(t, second, "message"), "two"}, "max_workers": {second.MaxWorkers, 10},
 			"mapping": {acctest.Decode[submission](t, second.Request).TransformNameMapping, attributes{"Old": "Log"}},
@@ -72,12 +72,12 @@ func TestDataflow_StreamingJobIsLaunchedImportedUpdatedAndDrained(t *testing.T) 
 		})
 
 		r.Run(t, "destroy", "-auto-approve")
-		r.sim.ExpectJobs(t, "UPDATED", "DRAINED")
+		r.Sim.ExpectJobs(t, "UPDATED", "DRAINED")
 	})
 }
 
 func (r testFixture) listLaunchTokens() (tokens []string) {
-	for _, call := range r.sim.Calls() {
+	for _, call := range r.Sim.Calls() {
 		if call.Op == simulator.OpLaunch {
 			tokens = append(tokens, call.Header.Get("Authorization"))
 		}
@@ -113,7 +113,7 @@ func TestDataflow_BatchJobIsAwaitedUntilDone(t *testing.T) {
 	t.Parallel()
 	forEachSDK(t, func(t *testing.T, r testFixture, s sdk) {
 		const input = "gs://example-bucket/input.txt"
-		r.sim.PutObject(input, []byte(acctest.ReadFile(t, getExamplePath("input.txt"))))
+		r.Sim.PutObject(input, []byte(acctest.ReadFile(t, getExamplePath("input.txt"))))
 
 		r.Apply(t, s.formatJob("count", s.wordCount, r.buildDataflowAttributes(t, s), attributes{
 			"files_to_stage": nil, // so that Java stages its whole class path, as by default
@@ -121,7 +121,7 @@ func TestDataflow_BatchJobIsAwaitedUntilDone(t *testing.T) {
 			"parameters": attributes{"input": input, "output": "gs://example-bucket/counts.txt", s.minWordLength: 5},
 		}))
 
-		job, state := r.sim.ExpectJobs(t, "DONE"), r.GetResource(t, "beam_pipeline_job.count").AttributeValues
+		job, state := r.Sim.ExpectJobs(t, "DONE"), r.GetResource(t, "beam_pipeline_job.count").AttributeValues
 		environment := acctest.Decode[submission](t, job.Request).Environment
 		assertPairs(t, map[string][2]any{
 			"state":         {[]any{state["job_id"], state["name"], state["type"], state["state"]}, []any{job.ID, job.Name, "JOB_TYPE_BATCH", "JOB_STATE_DONE"}},
@@ -143,7 +143,7 @@ func TestDataflow_RetriesTransientErrorAndReportsPermanentError(t *testing.T) {
 			"lost-reply":  {After: true, Drop: true, Times: 1},
 		} {
 			fault.Op, fault.JobName = simulator.OpLaunch, name
-			r.sim.InjectFault(fault)
+			r.Sim.InjectFault(fault)
 			config += s.formatJob(name, s.streaming, r.buildDataflowAttributes(t, s), attributes{"name": name})
 		}
 		r.Write(t, config)
@@ -151,7 +151,7 @@ func TestDataflow_RetriesTransientErrorAndReportsPermanentError(t *testing.T) {
 		output := r.RunExpectingError(t, "apply", "-auto-approve", "-parallelism=2")
 
 		acctest.AssertContains(t, output, `Unable to launch job "refused"`, "No permission to launch.")
-		r.sim.ExpectJobs(t, "RUNNING", "RUNNING", "RUNNING")
+		r.Sim.ExpectJobs(t, "RUNNING", "RUNNING", "RUNNING")
 		assertPairs(t, map[string][2]any{"state": {strings.Fields(r.Run(t, "state", "list")), []string{
 			"beam_pipeline_job.lost-reply", "beam_pipeline_job.throttled", "beam_pipeline_job.unavailable",
 		}}})
@@ -171,9 +171,9 @@ func TestDataflow_JobIsRestoredFromASnapshot(t *testing.T) {
 
 			r.Apply(t, config)
 
-			snapshot := r.sim.Snapshots()[0]
-			assertPairs(t, map[string][2]any{"restored from": {r.sim.ExpectJobs(t, "RUNNING", "RUNNING").FromSnapshot, snapshot.ID}})
-			r.sim.ExpireSnapshot(snapshot.ID)
+			snapshot := r.Sim.Snapshots()[0]
+			assertPairs(t, map[string][2]any{"restored from": {r.Sim.ExpectJobs(t, "RUNNING", "RUNNING").FromSnapshot, snapshot.ID}})
+			r.Sim.ExpireSnapshot(snapshot.ID)
 			r.ExpectEmptyPlan(t)
 		})
 	}

@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,19 +17,15 @@ import (
 	"terraform.local/terraform-provider-beam/internal/simulator"
 )
 
-// testFixture is a workspace and the simulator that its provider points at.
-type testFixture struct {
-	acctest.Workspace
-	sim *acctest.Service
-}
+// testFixture runs real SDKs, which may reach only the simulator.
+type testFixture struct{ *acctest.CLIFixture }
 
 func newTestFixture(t *testing.T) testFixture {
 	t.Helper()
-	r := testFixture{acctest.NewWorkspace(t), acctest.NewService(t, simulator.Config{})}
-	acctest.WriteFile(t, filepath.Join(r.Dir, "beam.tf"), r.sim.Provider())
+	r := testFixture{acctest.NewCLIFixture(t, simulator.Config{})}
 	r.Env = append(r.Env, isolateEnvironment(t)...)
 	t.Cleanup(func() {
-		for _, call := range r.sim.Calls() {
+		for _, call := range r.Sim.Calls() {
 			if call.Op == simulator.OpUnknown {
 				t.Errorf("the simulator does not serve %s %s", call.Method, call.Path)
 			}

@@ -107,7 +107,7 @@ func assertWordCount(t *testing.T, r testFixture, s sdk, runner attributes) {
 	if !slices.Equal(actual, longWordCounts) {
 		t.Errorf("counts = %q, expected %q", actual, longWordCounts)
 	}
-	if calls := r.sim.Calls(); len(calls) > 0 {
+	if calls := r.Sim.Calls(); len(calls) > 0 {
 		t.Errorf("the run made %d calls, starting with %s", len(calls), calls[0].Path)
 	}
 }

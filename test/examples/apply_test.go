@@ -19,15 +19,15 @@ var appliedExamples = map[string]struct {
 }{
 	"getting-started": {check: expectOutputs(`state = "JOB_STATE_DONE"`), jobsAfterDestroy: []string{"word-count DONE"}},
 	"private-streaming": {jobsAfterDestroy: []string{"clicks DRAINED"}, check: func(t *testing.T, e example) {
-		job := e.sim.Jobs()[0]
+		job := e.Sim.Jobs()[0]
 		acctest.AssertContains(t, string(job.Request), `"ipConfiguration":"WORKER_IP_PRIVATE"`, `"kmsKeyName":"projects/example-project/`, "/projects/example-host/")
 		acctest.AssertEqual(t, "worker limits", []int64{job.MinWorkers, job.MaxWorkers}, []int64{2, 20})
 	}},
 	"gpu": {jobsAfterDestroy: []string{"inference DRAINED"}, check: func(t *testing.T, e example) {
-		acctest.AssertContains(t, string(e.sim.Jobs()[0].Request), `"worker_accelerator=type:nvidia-l4;count:1;install-nvidia-driver"`, `"no_use_multiple_sdk_containers"`)
+		acctest.AssertContains(t, string(e.Sim.Jobs()[0].Request), `"worker_accelerator=type:nvidia-l4;count:1;install-nvidia-driver"`, `"no_use_multiple_sdk_containers"`)
 	}},
 	"autoscaling-schedules": {jobsAfterDestroy: []string{"clicks DRAINED"}, check: func(t *testing.T, e example) {
-		schedules := e.sim.Jobs()[0].Schedules
+		schedules := e.Sim.Jobs()[0].Schedules
 		acctest.AssertEqual(t, "schedule count", len(schedules), 2)
 		acctest.AssertEqual(t, "schedule", []any{schedules[1].Name, schedules[1].Duration, schedules[1].Parameters.MinWorkerCount}, []any{"working-hours", "36000s", int64(5)})
 	}},
@@ -35,20 +35,20 @@ var appliedExamples = map[string]struct {
 		acctest.AssertEqual(t, "jobs", e.formatJobs(), []string{"backfill DONE", "orders RUNNING"})
 	}},
 	"snapshot-and-restore": {jobsAfterDestroy: []string{"ticks-blue DRAINED", "ticks-green DRAINED"}, check: func(t *testing.T, e example) {
-		jobs, snapshot := e.sim.Jobs(), e.sim.Snapshots()[0]
+		jobs, snapshot := e.Sim.Jobs(), e.Sim.Snapshots()[0]
 		acctest.AssertEqual(t, "snapshotted job", snapshot.JobID, jobs[0].ID)
 		acctest.AssertEqual(t, "restored snapshot", jobs[1].FromSnapshot, snapshot.ID)
 	}},
 
 	"resources/beam_dataflow_job": {jobsAfterDestroy: []string{"orders DRAINED"}, check: func(t *testing.T, e example) {
-		acctest.AssertEqual(t, "the provider example's label", e.sim.Jobs()[0].Labels["team"], "data")
+		acctest.AssertEqual(t, "the provider example's label", e.Sim.Jobs()[0].Labels["team"], "data")
 		assertReimport(t, e, "beam_dataflow_job.orders")
 	}},
 	"resources/beam_flex_template_job": {jobsAfterDestroy: []string{"clicks DRAINED"}, check: func(t *testing.T, e example) {
 		assertReimport(t, e, "beam_flex_template_job.clicks")
 	}},
 	"resources/beam_yaml_job": {jobsAfterDestroy: []string{"errors DRAINED"}, check: func(t *testing.T, e example) {
-		acctest.AssertContains(t, e.sim.Jobs()[0].Parameters["yaml_pipeline"], "ReadFromPubSub")
+		acctest.AssertContains(t, e.Sim.Jobs()[0].Parameters["yaml_pipeline"], "ReadFromPubSub")
 		assertReimport(t, e, "beam_yaml_job.errors")
 	}},
 	"resources/beam_pipeline_job": {jobsAfterDestroy: []string{"ticks DRAINED"}, check: func(t *testing.T, e example) {
@@ -57,7 +57,7 @@ var appliedExamples = map[string]struct {
 	}},
 	"resources/beam_dataflow_snapshot": {needsOrders: true, jobsAfterDestroy: []string{"orders RUNNING"}, check: func(t *testing.T, e example) {
 		assertReimport(t, e, "beam_dataflow_snapshot.orders")
-		acctest.AssertEqual(t, "snapshots", len(e.sim.Snapshots()), 1)
+		acctest.AssertEqual(t, "snapshots", len(e.Sim.Snapshots()), 1)
 	}},
 
 	"data-sources/beam_dataflow_job":       {needsOrders: true, check: expectOutputs(`orders_state = "JOB_STATE_RUNNING"`), jobsAfterDestroy: []string{"orders RUNNING"}},
@@ -95,7 +95,7 @@ func TestExamples_ApplyAndDestroy(t *testing.T) {
 func TestBatchThenStreaming_FailedBatchJobBlocksStreamingJob(t *testing.T) {
 	t.Parallel()
 	e := copyExample(t, "batch-then-streaming")
-	e.sim.AddScript(simulator.Script{JobName: "backfill", FailRun: "No files matched."})
+	e.Sim.AddScript(simulator.Script{JobName: "backfill", FailRun: "No files matched."})
 
 	acctest.AssertContains(t, e.RunExpectingError(t, "apply", "-auto-approve"), "No files matched.")
 

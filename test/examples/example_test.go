@@ -16,8 +16,7 @@ var examplesDirectory = filepath.Join(acctest.GetRepositoryRoot(), "examples")
 
 // example is a copy of one example directory, with a separate simulator.
 type example struct {
-	acctest.Workspace
-	sim *acctest.Service
+	*acctest.CLIFixture
 	// source is the original directory. bin is prepended to PATH.
 	source, bin string
 }
@@ -26,30 +25,31 @@ type example struct {
 func copyExample(t *testing.T, directory string) example {
 	t.Helper()
 	e := example{
-		acctest.NewWorkspace(t), acctest.NewService(t, simulator.Config{Objects: os.DirFS(filepath.Join(examplesDirectory, "templates"))}),
+		acctest.NewCLIFixture(t, simulator.Config{Objects: os.DirFS(filepath.Join(examplesDirectory, "templates"))}),
 		filepath.Join(examplesDirectory, directory), t.TempDir(),
 	}
 	root := t.TempDir()
+	// The example has its own provider block, so it does not use the fixture's directory.
 	e.Dir = filepath.Join(root, directory)
-	requireNoError(t, os.CopyFS(e.Dir, os.DirFS(e.source)))
+	acctest.RequireNoError(t, os.CopyFS(e.Dir, os.DirFS(e.source)))
 	imports, _ := filepath.Glob(filepath.Join(e.Dir, "import-*.tf"))
 	for _, path := range imports {
-		requireNoError(t, os.Remove(path))
+		acctest.RequireNoError(t, os.Remove(path))
 	}
 	if strings.Contains(directory, "/") {
-		requireNoError(t, os.CopyFS(e.Dir, os.DirFS(filepath.Join(examplesDirectory, "provider"))))
+		acctest.RequireNoError(t, os.CopyFS(e.Dir, os.DirFS(filepath.Join(examplesDirectory, "provider"))))
 	}
 
 	executable, err := os.Executable()
-	requireNoError(t, err)
+	acctest.RequireNoError(t, err)
 	for link, target := range map[string]string{
 		filepath.Join(root, "pipelines"): filepath.Join(examplesDirectory, "pipelines"), filepath.Join(root, "templates"): filepath.Join(examplesDirectory, "templates"),
 		filepath.Join(e.bin, python): executable, filepath.Join(e.bin, "terraform"): acctest.GetCLIPath(),
 	} {
-		requireNoError(t, os.Symlink(target, link))
+		acctest.RequireNoError(t, os.Symlink(target, link))
 	}
 	e.Env = append(e.Env, "PATH="+e.bin+":"+os.Getenv("PATH"))
-	e.Env = append(e.Env, e.sim.GetProviderEnvironment()...)
+	e.Env = append(e.Env, e.Sim.GetProviderEnvironment()...)
 	e.Run(t, "init")
 	return e
 }
@@ -69,23 +69,14 @@ func (e example) runBash(t *testing.T, args ...string) string {
 // launchExternalJob starts a streaming job that the example does not manage.
 func (e example) launchExternalJob(t *testing.T, job simulator.ExternalLaunch) {
 	t.Helper()
-	job.Project, job.Region, job.StreamingEngine = acctest.Project, acctest.Region, true
-	_, err := e.sim.LaunchExternalJob(job)
-	requireNoError(t, err)
-	e.sim.RunPendingEvents()
+	job.Region, job.StreamingEngine = acctest.Region, true
+	e.Sim.StartExternalJob(t, job)
 }
 
 // formatJobs returns every job as "NAME STATE", oldest first.
 func (e example) formatJobs() (jobs []string) {
-	for _, job := range e.sim.Jobs() {
+	for _, job := range e.Sim.Jobs() {
 		jobs = append(jobs, job.Name+" "+acctest.FormatState(job))
 	}
 	return jobs
-}
-
-func requireNoError(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -35,7 +35,7 @@ func assertReimport(t *testing.T, e example, address string) {
 				e.runBash(t, "-ec", text)
 			} else {
 				block := acctest.WriteFile(t, filepath.Join(e.Dir, "import.tf"), text)
-				defer func() { requireNoError(t, os.Remove(block)) }()
+				defer func() { acctest.RequireNoError(t, os.Remove(block)) }()
 			}
 			e.apply(t)
 

@@ -28,7 +28,7 @@ func TestListExamples_FindJobsOfTheirKind(t *testing.T) {
 
 			output := e.Run(t, "query")
 
-			for _, job := range e.sim.Jobs() {
+			for _, job := range e.Sim.Jobs() {
 				acctest.AssertEqual(t, job.Name+" is listed", strings.Contains(output, job.ID), job.Template == template)
 			}
 		})

@@ -18,5 +18,5 @@ func TestPlatformModule_PassesItsOwnSuite(t *testing.T) {
 
 	acctest.AssertContains(t, e.runBash(t, "test.sh"), "4 passed, 0 failed")
 
-	acctest.AssertEqual(t, "calls that missed the script's own simulator", len(e.sim.Calls()), 0)
+	acctest.AssertEqual(t, "calls that missed the script's own simulator", len(e.Sim.Calls()), 0)
 }

@@ -20,7 +20,7 @@ func TestReleasesExample_FollowsGuide(t *testing.T) {
 	t.Parallel()
 	e := copyExample(t, releasesExample)
 	e.Env = append(e.Env, "TF_VAR_stable_for=0s", "TF_CLI_ARGS=-no-color")
-	e.sim.AddScript(simulator.Script{Image: "us-docker.pkg.dev/example-project/beam/clicks-streaming:3.0", WorkerError: "KeyError: 'user_id'"})
+	e.Sim.AddScript(simulator.Script{Image: "us-docker.pkg.dev/example-project/beam/clicks-streaming:3.0", WorkerError: "KeyError: 'user_id'"})
 	review := acctest.Program{Path: "bash", Dir: e.Dir, Env: e.Env}
 	e.Run(t, "apply", "-auto-approve", "-var=release=1.0")
 
@@ -37,9 +37,9 @@ func TestReleasesExample_FollowsGuide(t *testing.T) {
 	e.Run(t, "apply", "release.tfplan")
 
 	acctest.AssertContains(t, e.Run(t, "apply", "-auto-approve", "-var=release=4.0", "-var=desired_state=stopped"), `-> "stop"`, "will be drained")
-	acctest.AssertEqual(t, "active jobs while stopped", len(e.sim.ListActiveJobs()), 0)
+	acctest.AssertEqual(t, "active jobs while stopped", len(e.Sim.ListActiveJobs()), 0)
 	e.Run(t, "apply", "-auto-approve", "-var=release=4.0")
-	acctest.AssertEqual(t, "active jobs", len(e.sim.ListActiveJobs()), 1)
+	acctest.AssertEqual(t, "active jobs", len(e.Sim.ListActiveJobs()), 1)
 }
 
 func TestRegionMoveExample_DrainsOldJobAfterNewOneIsHealthy(t *testing.T) {
@@ -49,10 +49,10 @@ func TestRegionMoveExample_DrainsOldJobAfterNewOneIsHealthy(t *testing.T) {
 	e.Run(t, "apply", "-auto-approve")
 
 	e.Run(t, "apply", "-auto-approve", `-var=regions=["us-central1","europe-west1"]`)
-	e.sim.ExpectJobs(t, "RUNNING", "RUNNING")
+	e.Sim.ExpectJobs(t, "RUNNING", "RUNNING")
 	e.Run(t, "apply", "-auto-approve", `-var=regions=["europe-west1"]`)
 
-	acctest.AssertEqual(t, "region", e.sim.ExpectJobs(t, "DRAINED", "RUNNING").Region, "europe-west1")
+	acctest.AssertEqual(t, "region", e.Sim.ExpectJobs(t, "DRAINED", "RUNNING").Region, "europe-west1")
 }
 
 // actionExamples are the examples of the actions, by directory.
@@ -66,9 +66,9 @@ var actionExamples = map[string]struct {
 	"actions/beam_snapshot_job": {"orders", startOrders, " is READY", "orders RUNNING"},
 	"actions/beam_run_template": {"backfill", nil, " is done", "backfill-2026-01-31 DONE"},
 	"actions/beam_resume_job": {"backfill", func(t *testing.T, e example) {
-		id, err := e.sim.LaunchExternalJob(simulator.ExternalLaunch{Project: acctest.Project, Region: acctest.Region, Name: "backfill", Template: acctest.ClassicBatch})
-		requireNoError(t, err)
-		e.sim.SetState(id, "PAUSED")
+		id, err := e.Sim.LaunchExternalJob(simulator.ExternalLaunch{Project: acctest.Project, Region: acctest.Region, Name: "backfill", Template: acctest.ClassicBatch})
+		acctest.RequireNoError(t, err)
+		e.Sim.SetState(id, "PAUSED")
 	}, "resuming; job", "backfill DONE"},
 }
 
@@ -91,7 +91,7 @@ func TestActionExamples_Invoke(t *testing.T) {
 			output := e.Run(t, "apply", "-auto-approve", "-no-color", "-invoke=action."+strings.TrimPrefix(directory, "actions/")+"."+c.label)
 
 			acctest.AssertContains(t, output, c.expectedOutput)
-			e.sim.RunPendingEvents()
+			e.Sim.RunPendingEvents()
 			acctest.AssertEqual(t, "jobs", e.formatJobs(), []string{c.expectedJob})
 		})
 	}

@@ -20,7 +20,7 @@ func measurePause(b *testing.B, outputPath, release string) float64 {
 	b.Helper()
 	var records []record
 	index := -1
-	waitUntil(b, "release "+release+" writes 20 records", func() bool {
+	acctest.WaitUntil(b, "release "+release+" writes 20 records", func() bool {
 		records = readRecords(b, outputPath)
 		index = slices.IndexFunc(records, func(r record) bool { return r.release == release })
 		return index >= 0 && len(records) >= index+20
@@ -78,10 +78,10 @@ func compareUpdatePauses(b *testing.B, c *cluster) {
 		cliPauses = append(cliPauses, measurePause(b, cliOutputPath, release))
 	}
 	// A running job would write to the temporary directories while they are removed.
-	requireNoError(b, c.CancelJob(b.Context(), cliJobID))
+	acctest.RequireNoError(b, c.CancelJob(b.Context(), cliJobID))
 	c.waitUntilState(b, cliJobID, flink.StateCanceled)
 	w.destroyAndVerify(b)
-	requireNoError(b, checkRecords(readRecords(b, cliOutputPath), 0))
+	acctest.RequireNoError(b, checkRecords(readRecords(b, cliOutputPath), 0))
 	b.Logf("pauses in seconds: provider %v, CLI %v", providerPauses, cliPauses)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(computeMedian(providerPauses), "provider-pause-s")
@@ -94,7 +94,7 @@ func BenchmarkLargeJar(b *testing.B) {
 	w := newCounterWorkspace(b, getCluster(b, bundledBeam))
 	proxy := w.startRecordingProxy(b)
 	information, err := os.Stat(counterJar)
-	requireNoError(b, err)
+	acctest.RequireNoError(b, err)
 	w.attributes["jar"] = strconv.Quote(w.cluster.writeJarVariant(b, filepath.Join(w.Dir, "large.jar"), 500e6-int(information.Size())))
 
 	peakKilobytes := make(chan int, 1)
@@ -104,7 +104,7 @@ func BenchmarkLargeJar(b *testing.B) {
 		w.applyAndVerify(b)
 		maximum = max(maximum, <-peakKilobytes)
 		w.destroyAndVerify(b)
-		requireNoError(b, os.Remove(w.outputPath))
+		acctest.RequireNoError(b, os.Remove(w.outputPath))
 	}
 	if maximum == 0 {
 		b.Fatal("found no provider process")

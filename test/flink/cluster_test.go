@@ -24,7 +24,6 @@ const (
 	slotCount        = 3
 	heartbeatTimeout = 20 * time.Second
 	cacheTimeout     = time.Second
-	waitTimeout      = 3 * time.Minute
 )
 
 var (
@@ -83,17 +82,17 @@ func configureCluster(tb testing.TB, layout jarLayout) *cluster {
 		tb.Fatal("FLINK_HOME is not set; run these tests with `make test-flink`")
 	}
 	directory, err := os.MkdirTemp("", "beam-flink-") //nolint:usetesting // outlives the test
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	restPort := findFreePort(tb)
 	acctest.Program{Path: flinkScript, Env: []string{
 		fmt.Sprint("FLINK_SLOTS=", slotCount), fmt.Sprint("FLINK_HEARTBEAT_TIMEOUT_MS=", heartbeatTimeout.Milliseconds()),
 		fmt.Sprint("FLINK_CACHE_TIMEOUT_MS=", cacheTimeout.Milliseconds()),
 	}}.Run(tb, "configure", directory, restPort, findFreePort(tb))
 	connector, err := flink.NewConnector(flink.Credentials{})
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	jarPath := counterJar
 	if layout == providedBeam {
-		requireNoError(tb, os.Mkdir(filepath.Join(directory, "lib"), 0o700))
+		acctest.RequireNoError(tb, os.Mkdir(filepath.Join(directory, "lib"), 0o700))
 		copyJar(tb, counterJar, filepath.Join(directory, "lib", "beam.jar"), func(name string) bool { return !isPipelineEntry(name) }, 0)
 		jarPath = copyJar(tb, counterJar, filepath.Join(directory, "counter.jar"), isPipelineEntry, 0)
 	}
@@ -108,15 +107,15 @@ func (c *cluster) startProcesses(tb testing.TB) {
 			continue
 		}
 		log, err := os.Create(filepath.Join(c.directory, role+".log"))
-		requireNoError(tb, err)
+		acctest.RequireNoError(tb, err)
 		process := exec.Command("nice", "-n", "5", flinkScript, role, c.directory) //nolint:noctx // outlives the test
 		process.Stdout, process.Stderr = log, log
 		process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-		requireNoError(tb, process.Start())
-		requireNoError(tb, log.Close())
+		acctest.RequireNoError(tb, process.Start())
+		acctest.RequireNoError(tb, log.Close())
 		c.processes[role] = process
 	}
-	waitUntil(tb, "the JobManager responds", func() bool {
+	acctest.WaitUntil(tb, "the JobManager responds", func() bool {
 		_, err := c.GetOverview(tb.Context())
 		return err == nil
 	})
@@ -133,7 +132,7 @@ func (c *cluster) killProcess(role string) {
 // waitUntilFreeSlotCount waits until the cluster has expected slots, all of them free.
 func (c *cluster) waitUntilFreeSlotCount(tb testing.TB, expected int) {
 	tb.Helper()
-	waitUntil(tb, fmt.Sprintf("the cluster has %d slots, all free", expected), func() bool {
+	acctest.WaitUntil(tb, fmt.Sprintf("the cluster has %d slots, all free", expected), func() bool {
 		overview, err := c.GetOverview(tb.Context())
 		return err == nil && overview.SlotCount == expected && overview.FreeSlotCount == expected
 	})
@@ -143,7 +142,7 @@ func (c *cluster) waitUntilFreeSlotCount(tb testing.TB, expected int) {
 func (c *cluster) listActiveJobIDs(tb testing.TB, name string) (jobIDs []string) {
 	tb.Helper()
 	jobs, err := c.ListJobs(tb.Context())
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	for _, job := range jobs {
 		if job.Name == name && !job.State.IsTerminal() {
 			jobIDs = append(jobIDs, job.ID)
@@ -154,7 +153,7 @@ func (c *cluster) listActiveJobIDs(tb testing.TB, name string) (jobIDs []string)
 
 func (c *cluster) waitUntilState(tb testing.TB, jobID string, expected flink.JobState) {
 	tb.Helper()
-	waitUntil(tb, "job "+jobID+" is "+string(expected), func() bool {
+	acctest.WaitUntil(tb, "job "+jobID+" is "+string(expected), func() bool {
 		actual, _ := c.GetJobState(tb.Context(), jobID)
 		return actual == expected
 	})
@@ -163,23 +162,7 @@ func (c *cluster) waitUntilState(tb testing.TB, jobID string, expected flink.Job
 func findFreePort(tb testing.TB) string {
 	tb.Helper()
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	requireNoError(tb, err)
-	requireNoError(tb, listener.Close())
+	acctest.RequireNoError(tb, err)
+	acctest.RequireNoError(tb, listener.Close())
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port) //nolint:forcetypeassert // a TCP listener has a TCP address
-}
-
-func waitUntil(tb testing.TB, description string, condition func() bool) {
-	tb.Helper()
-	for deadline := time.Now().Add(waitTimeout); !condition(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			tb.Fatalf("timeout of %s expired while waiting until %s", waitTimeout, description)
-		}
-	}
-}
-
-func requireNoError(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"terraform.local/terraform-provider-beam/internal/acctest"
 )
 
 // jarLayout says where the cluster finds Beam's classes.
@@ -28,22 +30,22 @@ func isPipelineEntry(name string) bool {
 func copyJar(tb testing.TB, sourcePath, path string, isIncluded func(name string) bool, paddingSize int) string {
 	tb.Helper()
 	source, err := zip.OpenReader(sourcePath)
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	file, err := os.Create(path)
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	writer := zip.NewWriter(file)
 	for _, entry := range source.File {
 		if !entry.Mode().IsDir() && isIncluded(entry.Name) { // Copy rejects a compressed directory entry
-			requireNoError(tb, writer.Copy(entry))
+			acctest.RequireNoError(tb, writer.Copy(entry))
 		}
 	}
 	padding, err := writer.CreateHeader(&zip.FileHeader{Name: "padding", Method: zip.Store})
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	_, err = padding.Write(make([]byte, paddingSize))
-	requireNoError(tb, err)
-	requireNoError(tb, writer.Close())
-	requireNoError(tb, file.Close())
-	requireNoError(tb, source.Close())
+	acctest.RequireNoError(tb, err)
+	acctest.RequireNoError(tb, writer.Close())
+	acctest.RequireNoError(tb, file.Close())
+	acctest.RequireNoError(tb, source.Close())
 	return path
 }
 
@@ -57,7 +59,7 @@ func (c *cluster) writeJarVariant(tb testing.TB, path string, paddingSize int) s
 func (c *cluster) listJarIDs(tb testing.TB, excludedIDs []string) (jarIDs []string) {
 	tb.Helper()
 	jars, err := c.ListJars(tb.Context())
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	for _, jar := range jars {
 		if !slices.Contains(excludedIDs, jar.ID) {
 			jarIDs = append(jarIDs, jar.ID)

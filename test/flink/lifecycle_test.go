@@ -19,7 +19,7 @@ import (
 func (w *counterWorkspace) assertParallelism(tb testing.TB, expected int) {
 	tb.Helper()
 	job, err := w.cluster.GetJob(tb.Context(), w.getAttribute(tb, "job_id"))
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	for _, vertex := range job.Vertices {
 		acctest.AssertEqual(tb, "parallelism of "+vertex.Name, vertex.Parallelism, expected)
 	}
@@ -103,12 +103,12 @@ func TestBatchJob_RunsToCompletionAndRerunsOnChange(t *testing.T) {
 func (w *counterWorkspace) uploadExternalJar(t *testing.T) string {
 	t.Helper()
 	jar, err := os.Open(w.cluster.jarPath)
-	requireNoError(t, err)
+	acctest.RequireNoError(t, err)
 	information, err := jar.Stat()
-	requireNoError(t, err)
+	acctest.RequireNoError(t, err)
 	jarID, err := w.cluster.UploadJar(t.Context(), "external.jar", jar, information.Size())
-	requireNoError(t, err)
-	requireNoError(t, jar.Close())
+	acctest.RequireNoError(t, err)
+	acctest.RequireNoError(t, jar.Close())
 	return jarID
 }
 
@@ -134,7 +134,7 @@ func TestCreate_FailsIfNameIsTakenDuringDryRun(t *testing.T) {
 	acctest.AssertContains(t, w.applyExpectingError(t, nil), "Another active job", jobID)
 
 	acctest.AssertEqual(t, "active jobs", c.listActiveJobIDs(t, w.name), []string{jobID})
-	requireNoError(t, c.DeleteJar(t.Context(), jarID))
+	acctest.RequireNoError(t, c.DeleteJar(t.Context(), jarID))
 }
 
 func TestImport_AdoptsExternalJobAndUpdatesItWithState(t *testing.T) {
@@ -142,7 +142,7 @@ func TestImport_AdoptsExternalJobAndUpdatesItWithState(t *testing.T) {
 	w := newCounterWorkspace(t, c)
 	const jobID = "0123456789abcdef01234567ffffffff"
 	jarID := w.uploadExternalJar(t)
-	requireNoError(t, w.runExternalJob(t.Context(), jarID, jobID))
+	acctest.RequireNoError(t, w.runExternalJob(t.Context(), jarID, jobID))
 
 	t.Log("a create does not take the job over")
 	acctest.AssertContains(t, w.applyExpectingError(t, nil), jobID, "import")
@@ -162,5 +162,5 @@ func TestImport_AdoptsExternalJobAndUpdatesItWithState(t *testing.T) {
 	lastJobID := w.getAttribute(t, "job_id")
 	w.destroyAndVerify(t)
 	c.waitUntilState(t, lastJobID, flink.StateCanceled)
-	requireNoError(t, c.DeleteJar(t.Context(), jarID)) // fails if the provider removed a jar that is not its own
+	acctest.RequireNoError(t, c.DeleteJar(t.Context(), jarID)) // fails if the provider removed a jar that is not its own
 }

@@ -63,9 +63,9 @@ func (w *counterWorkspace) startNginx(tb testing.TB) {
 	config := acctest.WriteFile(tb, filepath.Join(directory, "nginx.conf"), fmt.Sprintf(nginxConfigFormat, address, proxyToken, w.cluster.Endpoint()))
 	nginx := acctest.Program{Path: acctest.GetToolPath(tb, "nginx/sbin/nginx")}.Command(tb, "-p", directory, "-c", config, "-e", "stderr")
 	nginx.Stderr = os.Stderr
-	requireNoError(tb, nginx.Start())
+	acctest.RequireNoError(tb, nginx.Start())
 	tb.Cleanup(func() { _ = nginx.Wait() }) // the test's context has killed it
-	waitUntil(tb, "nginx listens", func() bool {
+	acctest.WaitUntil(tb, "nginx listens", func() bool {
 		connection, err := new(net.Dialer).DialContext(tb.Context(), "tcp", address)
 		return err == nil && connection.Close() == nil
 	})
@@ -81,12 +81,12 @@ func (w *counterWorkspace) startNginx(tb testing.TB) {
 func writeKeyPair(tb testing.TB, directory, name string) {
 	tb.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	template := &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	encodedKey, err := x509.MarshalPKCS8PrivateKey(key)
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	acctest.WriteFile(tb, filepath.Join(directory, name+".pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})))
 	acctest.WriteFile(tb, filepath.Join(directory, name+".key"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encodedKey})))
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"terraform.local/terraform-provider-beam/internal/acctest"
 )
 
 // keyCount is the number of keys in example.Counter.
@@ -23,7 +25,7 @@ func readRecords(tb testing.TB, path string) (records []record) {
 	tb.Helper()
 	content, err := os.ReadFile(path)
 	if !os.IsNotExist(err) {
-		requireNoError(tb, err)
+		acctest.RequireNoError(tb, err)
 	}
 	for line := range strings.Lines(string(content)) {
 		if !strings.HasSuffix(line, "\n") {
@@ -31,7 +33,7 @@ func readRecords(tb testing.TB, path string) (records []record) {
 		}
 		var r record
 		_, err := fmt.Sscan(line, &r.number, &r.count, &r.release, &r.timeMillis)
-		requireNoError(tb, err)
+		acctest.RequireNoError(tb, err)
 		records = append(records, r)
 	}
 	return records

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+
+	"terraform.local/terraform-provider-beam/internal/acctest"
 )
 
 // recordingProxy forwards every request to the cluster unchanged, records it, and can call a
@@ -37,7 +39,7 @@ type breakpoint struct {
 func (w *counterWorkspace) startRecordingProxy(tb testing.TB) *recordingProxy {
 	tb.Helper()
 	target, err := url.Parse(w.cluster.Endpoint())
-	requireNoError(tb, err)
+	acctest.RequireNoError(tb, err)
 	proxy := &recordingProxy{}
 	server := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, Transport: proxy, ErrorLog: log.New(io.Discard, "", 0),

@@ -24,7 +24,7 @@ func (w *counterWorkspace) applyUntilKilled(t *testing.T, proxy *recordingProxy,
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	processID := make(chan int, 1)
 	proxy.setBreakpoint(&breakpoint{regexp.MustCompile(point.pattern), point.afterResponse, func() { _ = syscall.Kill(-<-processID, syscall.SIGKILL) }})
-	requireNoError(t, command.Start())
+	acctest.RequireNoError(t, command.Start())
 	processID <- command.Process.Pid
 	if err := command.Wait(); fmt.Sprint(err) != "signal: killed" {
 		t.Fatalf("the apply did not reach %+v: %v", point, err)
@@ -41,7 +41,7 @@ func TestKill_DuringCreate(t *testing.T) {
 			w := newCounterWorkspace(t, c)
 			w.attributes["on_delete"] = `"cancel"`
 			w.applyUntilKilled(t, w.startRecordingProxy(t), point)
-			w.useEmptyCacheDirectory(t)
+			w.UseEmptyCacheDirectory(t)
 			w.applyAndVerify(t)
 			w.destroyAndVerify(t)
 			acctest.AssertEqual(t, "jars after the destroy", c.listJarIDs(t, otherJarIDs), nil)
@@ -52,8 +52,8 @@ func TestKill_DuringCreate(t *testing.T) {
 func TestKill_BatchJobRunsOnce(t *testing.T) {
 	w := newBatchWorkspace(t)
 	w.applyUntilKilled(t, w.startRecordingProxy(t), killPoint{"POST .*/run", true})
-	waitUntil(t, "the job has finished", func() bool { return w.cluster.listActiveJobIDs(t, w.name) == nil })
-	w.useEmptyCacheDirectory(t)
+	acctest.WaitUntil(t, "the job has finished", func() bool { return w.cluster.listActiveJobIDs(t, w.name) == nil })
+	w.UseEmptyCacheDirectory(t)
 
 	acctest.AssertContains(t, w.Apply(t, w.formatConfig(nil)), "continues from an earlier apply")
 

@@ -42,7 +42,7 @@ type counterWorkspace struct {
 func newCounterWorkspace(tb testing.TB, c *cluster) *counterWorkspace {
 	tb.Helper()
 	w := &counterWorkspace{Workspace: acctest.NewWorkspace(tb), cluster: c, name: strings.ReplaceAll(tb.Name(), "/", "-")}
-	w.useEmptyCacheDirectory(tb)
+	w.UseEmptyCacheDirectory(tb)
 	w.outputPath = filepath.Join(w.Dir, "output.txt")
 	w.provider = values{"endpoint": strconv.Quote(c.Endpoint())}
 	w.parameters = values{"output": strconv.Quote(w.outputPath), "release": `"v1"`}
@@ -59,12 +59,6 @@ func newBatchWorkspace(tb testing.TB) *counterWorkspace {
 	w := newCounterWorkspace(tb, getCluster(tb, providedBeam))
 	w.attributes["wait_until"], w.attributes["flink"], w.attributes["savepoint_directory"], w.parameters["limit"] = `"done"`, "", "", `"20"`
 	return w
-}
-
-// useEmptyCacheDirectory makes the next runs behave as on another machine.
-func (w *counterWorkspace) useEmptyCacheDirectory(tb testing.TB) {
-	tb.Helper()
-	w.Env = append(w.Env, "XDG_CACHE_HOME="+tb.TempDir())
 }
 
 // formatConfig returns the configuration, with changes that are not kept. The key "parameters.NAME"
@@ -94,8 +88,7 @@ func (w *counterWorkspace) applyAndVerify(tb testing.TB) string {
 // applyExpectingError applies the configuration with changes, and returns the output of the failure.
 func (w *counterWorkspace) applyExpectingError(tb testing.TB, changes values) string {
 	tb.Helper()
-	w.Write(tb, w.formatConfig(changes))
-	output := w.RunExpectingError(tb, "apply", "-auto-approve")
+	output := w.ApplyExpectingError(tb, w.formatConfig(changes))
 	if strings.Contains(output, ".java:") {
 		tb.Errorf("the error contains a stack trace:\n%s", output)
 	}
@@ -119,7 +112,7 @@ func (w *counterWorkspace) verifyRunning(tb testing.TB) {
 	tb.Helper()
 	acctest.AssertEqual(tb, "active jobs", w.cluster.listActiveJobIDs(tb, w.name), []string{w.getAttribute(tb, "job_id")})
 	offset := len(readRecords(tb, w.outputPath))
-	waitUntil(tb, "release "+w.parameters["release"]+" writes records for every key", func() bool {
+	acctest.WaitUntil(tb, "release "+w.parameters["release"]+" writes records for every key", func() bool {
 		keys := map[int64]bool{}
 		for _, r := range readRecords(tb, w.outputPath)[offset:] {
 			if strconv.Quote(r.release) == w.parameters["release"] {
@@ -133,7 +126,7 @@ func (w *counterWorkspace) verifyRunning(tb testing.TB) {
 
 func (w *counterWorkspace) verifyOutput(tb testing.TB) {
 	tb.Helper()
-	requireNoError(tb, checkRecords(readRecords(tb, w.outputPath), w.replayLimit))
+	acctest.RequireNoError(tb, checkRecords(readRecords(tb, w.outputPath), w.replayLimit))
 }
 
 // destroyAndVerify destroys the job, checks that none is left and the output is correct, and returns the CLI's output.

@@ -226,8 +226,8 @@ func TestChange_UnknownAtPlan(t *testing.T) {
 
 func TestChange_DefaultLabelsDoNotLaunch(t *testing.T) {
 	t.Parallel()
-	scenarioRunner{provider: func(stepIndex int, _ *acctest.Workspace, service *acctest.Service) string {
-		return service.Provider([]string{`default_labels = { env = "test" }`, `default_labels = { env = "test", team = "data" }`}[min(stepIndex, 1)])
+	scenarioRunner{provider: func(stepIndex int, cli *acctest.CLIFixture) string {
+		return cli.Sim.Provider([]string{`default_labels = { env = "test" }`, `default_labels = { env = "test", team = "data" }`}[min(stepIndex, 1)])
 	}}.runScenarios(t,
 		scenario{name: "streaming", steps: []step{
 			launchStep(version1).withCheck(expectLabel("env", "test")),
@@ -245,11 +245,11 @@ func TestChange_DefaultLabelsDoNotLaunch(t *testing.T) {
 func TestChange_EnvironmentDoesNotMoveJob(t *testing.T) {
 	t.Parallel()
 	originalLocation := attributes{"project": "example-project", "region": "us-central1"}
-	scenarioRunner{provider: func(stepIndex int, cli *acctest.Workspace, service *acctest.Service) string {
+	scenarioRunner{provider: func(stepIndex int, cli *acctest.CLIFixture) string {
 		cli.Env = append(cli.Env, [][]string{
 			{"GOOGLE_PROJECT=example-project", "GOOGLE_REGION=us-central1"}, {"GOOGLE_PROJECT=other-project", "GOOGLE_REGION=europe-west1"},
 		}[min(stepIndex, 1)]...)
-		return service.Provider("project = null", "region = null")
+		return cli.Sim.Provider("project = null", "region = null")
 	}}.runScenarios(t, scenario{name: "orders", steps: []step{
 		launchStep(version1),
 		{jobs: "*running", state: originalLocation},

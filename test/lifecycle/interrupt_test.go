@@ -3,7 +3,6 @@
 package lifecycle_test
 
 import (
-	"os"
 	"syscall"
 	"testing"
 	"time"
@@ -11,11 +10,6 @@ import (
 	"terraform.local/terraform-provider-beam/internal/acctest"
 	"terraform.local/terraform-provider-beam/internal/simulator"
 )
-
-// newProcessGroupSignal signals the CLI and its provider processes together, as a terminal does.
-func newProcessGroupSignal(number syscall.Signal) *acctest.Signal {
-	return &acctest.Signal{ProcessAttributes: &syscall.SysProcAttr{Setpgid: true}, Send: func(cli *os.Process) error { return syscall.Kill(-cli.Pid, number) }}
-}
 
 // delayLaunchResponse delays the next launch response by an hour. The job is created first if takesEffect is
 // true.
@@ -29,7 +23,7 @@ func TestInterrupt_Launch(t *testing.T) {
 	waiting := step{beforePlan: holdStart, config: minimalConfig, plan: "create", signalWhen: isPollingAfter("launch"), calls: "launch", jobs: "*starting",
 		applyWarnings: append(substrings{formatConsoleLink("$job0")}, incompleteWarnings...), nextPlanHasChanges: true}
 	waitStep := step{plan: "update", planWarnings: substrings{`Job "$name" will be waited for`}, releaseWhen: isPollingAfter(""), jobs: "*running"}
-	scenarioRunner{signal: newProcessGroupSignal(syscall.SIGINT)}.runScenarios(t,
+	scenarioRunner{signal: acctest.NewGroupSignal(syscall.SIGINT)}.runScenarios(t,
 		scenario{name: "while-waiting", steps: []step{waiting, waitStep}},
 		scenario{name: "runs-meanwhile", steps: []step{waiting, {beforePlan: releaseJobs, plan: "update", jobs: "*running"}}},
 		scenario{name: "batch", batch: true, steps: []step{
@@ -66,7 +60,7 @@ func TestInterrupt_UpdateAndDrain(t *testing.T) {
 		s.errors = substrings{`Unable to stop job "$name"`, "still draining", "interrupted", "stays in state"}
 		return s
 	}
-	scenarioRunner{signal: newProcessGroupSignal(syscall.SIGINT)}.runScenarios(t,
+	scenarioRunner{signal: acctest.NewGroupSignal(syscall.SIGINT)}.runScenarios(t,
 		scenario{name: "update", steps: []step{launchStep(version1), updating, resumed}},
 		scenario{name: "update-runs-meanwhile", steps: []step{launchStep(version1), updating, {beforePlan: releaseJobs, jobs: "updated *running", state: newValues}}},
 		scenario{name: "update-before-response", steps: []step{
@@ -85,7 +79,7 @@ func TestInterrupt_UpdateAndDrain(t *testing.T) {
 
 func TestKill_NextApplyContinuesWithJob(t *testing.T) {
 	t.Parallel()
-	scenarioRunner{signal: newProcessGroupSignal(syscall.SIGKILL)}.runScenarios(t, scenario{name: "orders", steps: []step{
+	scenarioRunner{signal: acctest.NewGroupSignal(syscall.SIGKILL)}.runScenarios(t, scenario{name: "orders", steps: []step{
 		{beforePlan: holdStart, config: minimalConfig, plan: "create", signalWhen: isPollingAfter("launch"), calls: "launch", jobs: "starting", nextPlanHasChanges: true},
 		{beforePlan: releaseJobs, plan: "create", jobs: "*running", applyWarnings: substrings{"continues from an earlier apply", "$job0"}},
 	}})

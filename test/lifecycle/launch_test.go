@@ -141,16 +141,16 @@ func TestLaunch_Timeout(t *testing.T) {
 
 func TestLaunch_LogsEachState(t *testing.T) {
 	t.Parallel()
-	service, cli := acctest.NewService(t, simulator.Config{}), acctest.NewWorkspace(t)
+	f := acctest.NewCLIFixture(t, simulator.Config{})
 	log := filepath.Join(t.TempDir(), "provider.log")
-	cli.Env = append(cli.Env, "TF_LOG_PROVIDER=INFO", "TF_LOG_PATH="+log)
-	job := &scenarioInstance{scenario: scenario{name: "nightly", batch: true}, resourceKind: resourceKinds[1], t: t, service: service}
-	cli.Write(t, service.Provider()+job.prepareStep(step{beforePlan: scriptNextJob(simulator.Script{HoldStart: true, HoldRun: true}), config: `wait_until = "done"`}))
+	f.Env = append(f.Env, "TF_LOG_PROVIDER=INFO", "TF_LOG_PATH="+log)
+	job := &scenarioInstance{scenario: scenario{name: "nightly", batch: true}, resourceKind: resourceKinds[1], t: t, service: f.Sim}
+	f.Write(t, job.prepareStep(step{beforePlan: scriptNextJob(simulator.Script{HoldStart: true, HoldRun: true}), config: `wait_until = "done"`}))
 
 	// The job changes state only after its current state is logged, which proves that the log is written during
 	// the wait.
 	states := []string{"queued", "pending", "running", "done"}
-	apply := cli.RunJSON(t, &acctest.Watcher{ListPending: func() []string {
+	apply := f.RunJSON(t, &acctest.Watcher{ListPending: func() []string {
 		if len(states) > 1 && countLogLines(log, job, states[0]) > 0 {
 			states = states[1:]
 			setJobState(strings.ToUpper(states[0]))(job)
@@ -170,14 +170,14 @@ func countLogLines(path string, job *scenarioInstance, state string) int {
 
 func TestLaunch_IdenticalConfigsConflictOnDefaultName(t *testing.T) {
 	t.Parallel()
-	service, cli := acctest.NewService(t, simulator.Config{}), acctest.NewWorkspace(t)
+	f := acctest.NewCLIFixture(t, simulator.Config{})
 	formatConfig := func(line string) string {
-		return service.Provider() + acctest.FormatBlock("resource", "beam_dataflow_job", "identical", "count = 2", `template_gcs_path = "`+acctest.ClassicStreaming+`"`, line)
+		return acctest.FormatBlock("resource", "beam_dataflow_job", "identical", "count = 2", `template_gcs_path = "`+acctest.ClassicStreaming+`"`, line)
 	}
-	cli.Write(t, formatConfig(""))
-	acctest.AssertContains(t, cli.RunExpectingError(t, "apply", "-auto-approve"), "two identical launches get the same one", "give them different triggers")
-	service.ExpectJobs(t, "RUNNING")
+	f.Write(t, formatConfig(""))
+	acctest.AssertContains(t, f.RunExpectingError(t, "apply", "-auto-approve"), "two identical launches get the same one", "give them different triggers")
+	f.Sim.ExpectJobs(t, "RUNNING")
 
-	cli.Apply(t, formatConfig("triggers = { index = count.index }"))
-	acctest.AssertEqual(t, "active jobs", len(service.ListActiveJobs()), 2)
+	f.Apply(t, formatConfig("triggers = { index = count.index }"))
+	acctest.AssertEqual(t, "active jobs", len(f.Sim.ListActiveJobs()), 2)
 }

@@ -85,9 +85,9 @@ func TestRefresh_ResponseDiffersFromRequest(t *testing.T) {
 
 func TestRefresh_SparseResponses(t *testing.T) {
 	t.Parallel()
-	scenarioRunner{provider: func(_ int, _ *acctest.Workspace, service *acctest.Service) string {
-		service.SetSparse(true)
-		return service.Provider()
+	scenarioRunner{provider: func(_ int, cli *acctest.CLIFixture) string {
+		cli.Sim.SetSparse(true)
+		return cli.Sim.Provider()
 	}}.runScenarios(t,
 		scenario{name: "streaming", steps: []step{
 			launchStep(streamingEngine + "max_workers = 5; " + version1),

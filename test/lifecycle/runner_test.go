@@ -15,34 +15,34 @@ import (
 type scenarioRunner struct {
 	simulator simulator.Config
 	// provider returns the provider block for stepIndex. It may modify cli.Env.
-	provider func(stepIndex int, cli *acctest.Workspace, service *acctest.Service) string
+	provider func(stepIndex int, cli *acctest.CLIFixture) string
 	// signal is sent to the CLI once every step's signalWhen is true.
 	signal *acctest.Signal
 	// afterStep receives the combined output of the step's CLI runs.
-	afterStep func(t *testing.T, cli *acctest.Workspace, output string)
+	afterStep func(t *testing.T, cli *acctest.CLIFixture, output string)
 }
 
 func (runner scenarioRunner) runScenarios(t *testing.T, scenarios ...scenario) {
 	t.Helper()
-	service, cli := acctest.NewService(t, runner.simulator), acctest.NewWorkspace(t)
+	cli := acctest.NewCLIFixture(t, runner.simulator)
 	var instances []*scenarioInstance
 	for _, scenario := range scenarios {
 		for _, resourceKind := range resourceKinds {
 			if scenario.onlyKind == "" || scenario.onlyKind == resourceKind.name {
-				instances = append(instances, &scenarioInstance{scenario: scenario, resourceKind: resourceKind, t: t, service: service})
+				instances = append(instances, &scenarioInstance{scenario: scenario, resourceKind: resourceKind, t: t, service: cli.Sim})
 			}
 		}
 	}
 	for stepIndex := 0; len(instances) > 0; stepIndex++ {
-		config := service.Provider()
 		if runner.provider != nil {
-			config = runner.provider(stepIndex, &cli, service)
+			cli.WriteProviders(t, runner.provider(stepIndex, cli))
 		}
+		config := ""
 		for _, s := range instances {
 			config += s.prepareStep(s.steps[stepIndex])
 		}
 		cli.Write(t, config)
-		runner.runStep(t, &cli, instances, stepIndex)
+		runner.runStep(t, cli, instances, stepIndex)
 
 		var completedAddresses []string
 		state := cli.ReadState(t)
@@ -75,7 +75,7 @@ func (s *scenarioInstance) prepareStep(next step) string {
 	return s.renderConfig()
 }
 
-func (runner scenarioRunner) runStep(t *testing.T, cli *acctest.Workspace, instances []*scenarioInstance, stepIndex int) {
+func (runner scenarioRunner) runStep(t *testing.T, cli *acctest.CLIFixture, instances []*scenarioInstance, stepIndex int) {
 	t.Helper()
 	flags := []string{"-out=" + planFileName}
 	for _, s := range instances {
@@ -160,7 +160,7 @@ func (s *scenarioInstance) assertStepResult(t *testing.T, expected step, plan, a
 		t.Errorf("the plan failed, expected action %s", expected.plan)
 	}
 	acctest.AssertEqual(t, "calls", s.formatWriteCalls(), expected.calls)
-	acctest.AssertEqual(t, "jobs", s.formatJobStates(stateInstance.Attributes["job_id"]), expected.jobs)
+	acctest.AssertEqual(t, "jobs", acctest.FormatJobs(s.listJobs(), stateInstance.Attributes["job_id"], formatJobState), expected.jobs)
 	acctest.AssertEqual(t, "tainted", stateInstance.Status == "tainted", expected.tainted)
 	acctest.AssertEqual(t, "id", stateInstance.Attributes["id"], stateInstance.Attributes["job_id"])
 	for name, value := range expected.state {

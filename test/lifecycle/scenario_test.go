@@ -170,25 +170,9 @@ func (s *scenarioInstance) formatWriteCalls() string {
 	return strings.Join(tokens, " ")
 }
 
-// formatJobStates returns the job states in the format of step.jobs.
-func (s *scenarioInstance) formatJobStates(stateJobID any) string {
-	var tokens []string
-	for _, job := range s.listJobs() {
-		token := formatJobState(job)
-		if job.ID == stateJobID {
-			token = "*" + token
-		}
-		tokens = append(tokens, token)
-	}
-	return strings.Join(tokens, " ")
-}
-
 func formatJobState(job simulator.Job) string {
-	switch {
-	case job.Purged:
+	if job.Purged {
 		return "purged"
-	case job.State == "JOB_STATE_QUEUED" || job.State == "JOB_STATE_PENDING":
-		return "starting"
 	}
-	return strings.ToLower(acctest.FormatState(job))
+	return acctest.SummarizeState(job)
 }

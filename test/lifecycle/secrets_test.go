@@ -28,12 +28,12 @@ const (
 func newSecretRunner(t *testing.T) scenarioRunner {
 	log := filepath.Join(t.TempDir(), "trace.log")
 	return scenarioRunner{
-		provider: func(_ int, cli *acctest.Workspace, service *acctest.Service) string {
+		provider: func(_ int, cli *acctest.CLIFixture) string {
 			cli.Env = append(cli.Env, "TF_VAR_token="+firstSecret, "TF_LOG=TRACE", "TF_LOG_PATH="+log)
 			acctest.WriteFile(t, filepath.Join(cli.Dir, "token.txt"), secondSecret)
-			return service.Provider() + "variable \"token\" {\n  type      = string\n  ephemeral = true\n}\n"
+			return cli.Sim.Provider() + "variable \"token\" {\n  type      = string\n  ephemeral = true\n}\n"
 		},
-		afterStep: func(t *testing.T, cli *acctest.Workspace, output string) {
+		afterStep: func(t *testing.T, cli *acctest.CLIFixture, output string) {
 			assertNoSecret(t, "the CLI's output", output)
 			trace := acctest.ReadFile(t, log)
 			if !strings.Contains(trace, "provider.terraform-provider-beam") {
@@ -121,7 +121,7 @@ func TestSecret_ReadErrorIsNotQuoted(t *testing.T) {
 }
 
 // decodePrivateStates concatenates the private-state values of all instances, which the state file stores in base64.
-func decodePrivateStates(t *testing.T, cli *acctest.Workspace) (text string) {
+func decodePrivateStates(t *testing.T, cli *acctest.CLIFixture) (text string) {
 	t.Helper()
 	for _, resource := range cli.ReadStateResources(t) {
 		for _, instance := range resource.Instances {

@@ -118,11 +118,8 @@ func scaleJobExternally(maxWorkers int64) hook {
 func launchExternalJob(launch simulator.ExternalLaunch) hook {
 	return func(s *scenarioInstance) {
 		scoped := launch
-		scoped.Project, scoped.Name = acctest.Project, s.jobName()
-		if _, err := s.service.LaunchExternalJob(scoped); err != nil {
-			s.t.Fatalf("%s: %v", s.jobName(), err)
-		}
-		s.service.RunPendingEvents()
+		scoped.Name = s.jobName()
+		s.service.StartExternalJob(s.t, scoped)
 	}
 }
 

@@ -29,33 +29,34 @@ const (
 
 func TestGroups_LaunchMoveAndReplace(t *testing.T) {
 	t.Parallel()
-	service, workspace := acctest.NewService(t, simulator.Config{}), acctest.NewWorkspace(t)
+	f := acctest.NewCLIFixture(t, simulator.Config{})
 	formatConfig := func(items, flags string) string {
-		return service.Provider() + acctest.FormatTemplateJob(classic, "classic", acctest.ClassicStreaming, items) +
+		return acctest.FormatTemplateJob(classic, "classic", acctest.ClassicStreaming, items) +
 			acctest.FormatTemplateJob(flex, "flex", acctest.FlexStreaming, items, flags)
 	}
 	const first = `"enable_lineage=false", "use_network_tags=etl;web"`
 	const last = `"use_vm_tags=tagKeys/1:tagValues/2", "worker_accelerator=type:nvidia-l4;count:2;install-nvidia-driver:latest"`
 
-	workspace.Apply(t, formatConfig(typedOptions, typedFlags))
-	workspace.Apply(t, formatConfig(rawOptions, rawFlags))
+	f.Apply(t, formatConfig(typedOptions, typedFlags))
+	f.Apply(t, formatConfig(rawOptions, rawFlags))
 
-	assertLaunches(t, service, "classic", `{"environment": {"additionalExperiments": [`+first+`, `+last+`]}}`)
-	assertLaunches(t, service, "flex", `{"environment": {"additionalExperiments": [`+first+`, "use_network_tags_for_flex_templates=etl;web", `+last+`],
+	assertLaunches(t, f.Sim, "classic", `{"environment": {"additionalExperiments": [`+first+`, `+last+`]}}`)
+	assertLaunches(t, f.Sim, "flex", `{"environment": {"additionalExperiments": [`+first+`, "use_network_tags_for_flex_templates=etl;web", `+last+`],
 		"additionalPipelineOptions": ["useStorageWriteApi=true", "workerLogLevelOverrides={\"a.b\":\"DEBUG\"}"]}}`)
 
 	// Terraform rejects a replacement whose path is absent from both the state and the plan.
-	workspace.Apply(t, formatConfig(`additional_experiments = ["requires_high_availability"]`, ""))
-	workspace.Apply(t, formatConfig(`service_options = { enable_secure_boot = true }`, ""))
+	f.Apply(t, formatConfig(`additional_experiments = ["requires_high_availability"]`, ""))
+	f.Apply(t, formatConfig(`service_options = { enable_secure_boot = true }`, ""))
 
-	service.ExpectJobsNamed(t, "classic", "DRAINED", "DRAINED", "RUNNING")
-	service.ExpectJobsNamed(t, "flex", "DRAINED", "DRAINED", "RUNNING")
+	f.Sim.ExpectJobsNamed(t, "classic", "DRAINED", "DRAINED", "RUNNING")
+	f.Sim.ExpectJobsNamed(t, "flex", "DRAINED", "DRAINED", "RUNNING")
 }
 
 func TestGroups_ImportReadsThemBack(t *testing.T) {
 	t.Parallel()
-	service, original, imported := acctest.NewService(t, simulator.Config{}), acctest.NewWorkspace(t), acctest.NewWorkspace(t)
-	config := service.Provider() + acctest.FormatTemplateJob(flex, "orders", acctest.FlexStreaming, typedOptions, typedFlags)
+	original := acctest.NewCLIFixture(t, simulator.Config{})
+	imported := original.Sim.NewCLIFixture(t)
+	config := acctest.FormatTemplateJob(flex, "orders", acctest.FlexStreaming, typedOptions, typedFlags)
 	original.Apply(t, config)
 
 	imported.Write(t, config)
@@ -66,24 +67,24 @@ func TestGroups_ImportReadsThemBack(t *testing.T) {
 		acctest.AssertEqual(t, group, actual[group], expected[group])
 	}
 	imported.Apply(t, config)
-	service.ExpectJobs(t, "RUNNING")
+	imported.Sim.ExpectJobs(t, "RUNNING")
 }
 
 func TestGroups_UnknownAtPlan(t *testing.T) {
 	t.Parallel()
-	service, workspace := acctest.NewService(t, simulator.Config{}), acctest.NewWorkspace(t)
+	f := acctest.NewCLIFixture(t, simulator.Config{})
 	formatConfig := func(count string) string {
-		return service.Provider() + `resource "terraform_data" "late" { input = { worker_accelerator = { type = "nvidia-l4", count = ` + count + ` } } }` + "\n" +
+		return `resource "terraform_data" "late" { input = { worker_accelerator = { type = "nvidia-l4", count = ` + count + ` } } }` + "\n" +
 			acctest.FormatTemplateJob(flex, "group", acctest.FlexStreaming, "service_options = terraform_data.late.output") +
 			acctest.FormatTemplateJob(flex, "field", acctest.FlexStreaming,
 				`service_options = { worker_accelerator = { type = "nvidia-l4", count = terraform_data.late.output.worker_accelerator.count } }`)
 	}
 
-	workspace.Apply(t, formatConfig("1"))
-	workspace.Apply(t, formatConfig("2"))
+	f.Apply(t, formatConfig("1"))
+	f.Apply(t, formatConfig("2"))
 
 	for _, name := range []string{"group", "field"} {
-		acctest.AssertContains(t, string(service.ExpectJobsNamed(t, name, "UPDATED", "RUNNING").Request), "type:nvidia-l4;count:2;")
+		acctest.AssertContains(t, string(f.Sim.ExpectJobsNamed(t, name, "UPDATED", "RUNNING").Request), "type:nvidia-l4;count:2;")
 	}
 }
 
@@ -99,13 +100,13 @@ func TestGroups_ErrorPointsAtMember(t *testing.T) {
 func TestLaunch_SendsDeclaredParametersByName(t *testing.T) {
 	t.Parallel()
 	const spec = "gs://example-bucket/trial.json"
-	service := acctest.NewService(t, simulator.Config{})
-	service.PutTemplate(spec, simulator.Template{Flex: true, Streaming: true, SDK: "PYTHON", Parameters: []simulator.Parameter{{Name: "experiment"}, {Name: "sdk_container_image"}}})
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	f.Sim.PutTemplate(spec, simulator.Template{Flex: true, Streaming: true, SDK: "PYTHON", Parameters: []simulator.Parameter{{Name: "experiment"}, {Name: "sdk_container_image"}}})
 
-	acctest.NewWorkspace(t).Apply(t, service.Provider()+acctest.FormatTemplateJob(flex, "trial", spec,
+	f.Apply(t, acctest.FormatTemplateJob(flex, "trial", spec,
 		`parameters = { experiment = "trial-7" }`, `sdk_container_image = "example.com/worker:1"`))
 
-	assertLaunches(t, service, "trial", `{"parameters": {"experiment": "trial-7", "sdk_container_image": "example.com/worker:1"}}`)
+	assertLaunches(t, f.Sim, "trial", `{"parameters": {"experiment": "trial-7", "sdk_container_image": "example.com/worker:1"}}`)
 }
 
 func TestPipelineOptions_RendersGroupsAndReservedFlags(t *testing.T) {

@@ -10,39 +10,37 @@ import (
 
 func TestDefaults_UnknownUnderCLI(t *testing.T) {
 	t.Parallel()
-	service, workspace := acctest.NewService(t, simulator.Config{}), acctest.NewWorkspace(t)
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	f.WriteProviders(t, f.Sim.Provider(`default_options = { machine_type = terraform_data.late.output.machine_type }`)+
+		f.Sim.Provider(`alias = "whole"`, `default_options = terraform_data.late.output`))
 	formatConfig := func(machineType, version string) string {
-		return service.Provider(`default_options = { machine_type = terraform_data.late.output.machine_type }`) +
-			service.Provider(`alias = "whole"`, `default_options = terraform_data.late.output`) +
-			fmt.Sprintf("resource \"terraform_data\" \"late\" { input = { machine_type = %q } }\n", machineType) +
+		return fmt.Sprintf("resource \"terraform_data\" \"late\" { input = { machine_type = %q } }\n", machineType) +
 			acctest.FormatTemplateJob(flexResource, "changed", acctest.FlexStreaming, fmt.Sprintf("triggers = { version = %q }", version)) +
 			acctest.FormatTemplateJob(flexResource, "unchanged", acctest.FlexStreaming, "provider = beam.whole") +
 			acctest.FormatTemplateJob(flexResource, "batch", acctest.FlexBatch, `wait_until = "done"`)
 	}
 
-	workspace.Apply(t, formatConfig(smallMachine, "1"))
-	workspace.Apply(t, formatConfig(largeMachine, "2"))
-	workspace.ExpectEmptyPlan(t)
+	f.Apply(t, formatConfig(smallMachine, "1"))
+	f.Apply(t, formatConfig(largeMachine, "2"))
+	f.ExpectEmptyPlan(t)
 
 	acctest.AssertEqual(t, "machine types", []string{
-		service.ExpectJobsNamed(t, "changed", "UPDATED", "RUNNING").Environment.MachineType,
-		service.ExpectJobsNamed(t, "unchanged", "RUNNING").Environment.MachineType,
-		service.ExpectJobsNamed(t, "batch", "DONE").Environment.MachineType,
+		f.Sim.ExpectJobsNamed(t, "changed", "UPDATED", "RUNNING").Environment.MachineType,
+		f.Sim.ExpectJobsNamed(t, "unchanged", "RUNNING").Environment.MachineType,
+		f.Sim.ExpectJobsNamed(t, "batch", "DONE").Environment.MachineType,
 	}, []string{largeMachine, smallMachine, smallMachine})
 }
 
 func TestDefaults_ImportAndDataSources(t *testing.T) {
 	t.Parallel()
-	service, workspace := acctest.NewService(t, simulator.Config{}), acctest.NewWorkspace(t)
-	jobID, err := service.LaunchExternalJob(simulator.ExternalLaunch{
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	jobID := f.Sim.StartExternalJob(t, simulator.ExternalLaunch{
 		Project: acctest.Project, Region: acctest.Region, Name: "orders", Template: acctest.FlexStreaming,
 		Environment: simulator.Environment{MachineType: largeMachine, ServiceAccountEmail: serviceAccount},
 	})
-	acctest.AssertEqual(t, "launch error", err, nil)
-	service.RunPendingEvents()
+	f.WriteProviders(t, f.Sim.Provider(fmt.Sprintf("default_options = { machine_type = %q, service_account_email = %q }", smallMachine, serviceAccount)))
 	formatConfig := func(lines ...string) string {
-		return service.Provider(fmt.Sprintf("default_options = { machine_type = %q, service_account_email = %q }", smallMachine, serviceAccount)) +
-			acctest.FormatTemplateJob(flexResource, "orders", acctest.FlexStreaming, lines...) + fmt.Sprintf(`
+		return acctest.FormatTemplateJob(flexResource, "orders", acctest.FlexStreaming, lines...) + fmt.Sprintf(`
 			import {
 			  to = beam_flex_template_job.orders
 			  id = %q
@@ -65,21 +63,22 @@ func TestDefaults_ImportAndDataSources(t *testing.T) {
 			}`, jobID, acctest.ClassicBatch, smallMachine)
 	}
 
-	acctest.AssertContains(t, workspace.Apply(t, formatConfig()), `has_default = "true,true,false,false"`)
-	workspace.ExpectEmptyPlan(t)
-	service.ExpectJobs(t, "RUNNING")
+	acctest.AssertContains(t, f.Apply(t, formatConfig()), `has_default = "true,true,false,false"`)
+	f.ExpectEmptyPlan(t)
+	f.Sim.ExpectJobs(t, "RUNNING")
 
-	workspace.Apply(t, formatConfig(`triggers = { version = "2" }`))
-	environment := service.ExpectJobs(t, "UPDATED", "RUNNING").Environment
+	f.Apply(t, formatConfig(`triggers = { version = "2" }`))
+	environment := f.Sim.ExpectJobs(t, "UPDATED", "RUNNING").Environment
 	acctest.AssertEqual(t, "options", []string{environment.MachineType, environment.ServiceAccountEmail}, []string{smallMachine, serviceAccount})
 }
 
 func TestDefaults_ReachRunTemplateAction(t *testing.T) {
 	t.Parallel()
-	service, workspace := acctest.NewService(t, simulator.Config{}), acctest.NewWorkspace(t)
-	workspace.SkipBelowVersion(t, "1.14.0")
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	f.SkipBelowVersion(t, "1.14.0")
 
-	workspace.Apply(t, service.Provider(fmt.Sprintf("default_options = { service_account_email = %q }", serviceAccount))+fmt.Sprintf(`
+	f.WriteProviders(t, f.Sim.Provider(fmt.Sprintf("default_options = { service_account_email = %q }", serviceAccount)))
+	f.Apply(t, fmt.Sprintf(`
 		action "beam_run_template" "backfill" {
 		  config {
 		    name              = "backfill"
@@ -95,5 +94,5 @@ func TestDefaults_ReachRunTemplateAction(t *testing.T) {
 		  }
 		}`, acctest.ClassicBatch))
 
-	acctest.AssertEqual(t, "service account", service.ExpectJobs(t, "DONE").Environment.ServiceAccountEmail, serviceAccount)
+	acctest.AssertEqual(t, "service account", f.Sim.ExpectJobs(t, "DONE").Environment.ServiceAccountEmail, serviceAccount)
 }

@@ -21,8 +21,8 @@ const (
 )
 
 func (f *fixture) expectEffectiveOptions(expected any) {
-	f.t.Helper()
-	acctest.AssertEqual(f.t, "effective_options", f.state.GetValue("effective_options"), expected)
+	f.Helper()
+	acctest.AssertEqual(f, "effective_options", f.State.GetValue("effective_options"), expected)
 }
 
 func TestDefaults_MergeWithResource(t *testing.T) {
@@ -59,9 +59,9 @@ func TestDefaults_MergeWithResource(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			runWithFixture(t, simulator.Config{}, func(f *fixture) {
-				f.defaults = c.defaults
+				f.setDefaults(c.defaults)
 				f.set(c.config)
-				f.apply("launch")
+				f.applyWithAction("launch")
 				f.expectEffectiveOptions(c.expected)
 			})
 		})
@@ -70,54 +70,54 @@ func TestDefaults_MergeWithResource(t *testing.T) {
 
 func TestDefaults_KeyInAnotherRegionFailsPlan(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.defaults = object{"kms_key_name": firstKey, "temp_location": tempLocation}
+		f.setDefaults(object{"kms_key_name": firstKey, "temp_location": tempLocation})
 		f.set(object{"region": "europe-west1"})
-		acctest.AssertContains(t, f.getPlanErrors(), "default_options.kms_key_name is in us-central1, but must be in europe-west1")
+		f.ExpectPlanError(f.config, "default_options.kms_key_name is in us-central1, but must be in europe-west1")
 	})
 }
 
 func TestDefaults_ChangeWaitsForNextLaunch(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.apply("launch")
-		f.defaults = object{"machine_type": smallMachine, "max_workers": 5, "temp_location": tempLocation}
+		f.applyWithAction("launch")
+		f.setDefaults(object{"machine_type": smallMachine, "max_workers": 5, "temp_location": tempLocation})
 		f.expectEmptyPlan()
 		f.expectEffectiveOptions(nil)
 
 		f.setVersion("2")
-		f.apply("update")
-		acctest.AssertEqual(f.t, "machine type", f.getJob().Environment.MachineType, smallMachine)
+		f.applyWithAction("update")
+		acctest.AssertEqual(f, "machine type", f.GetJob().Environment.MachineType, smallMachine)
 
-		f.defaults = object{"max_workers": 9, "kms_key_name": firstKey, "temp_location": tempLocation}
+		f.setDefaults(object{"max_workers": 9, "kms_key_name": firstKey, "temp_location": tempLocation})
 		f.expectEmptyPlan()
 		f.set(object{"on_delete": "cancel"})
-		f.apply("none")
+		f.applyWithAction("none")
 		f.set(object{"min_workers": 2})
-		f.apply("scale")
+		f.applyWithAction("scale")
 		f.expectEffectiveOptions(object{"machine_type": smallMachine, "max_workers": "5", "temp_location": tempLocation})
 
 		f.setVersion("3")
-		acctest.AssertEqual(f.t, "action with a new key", f.plan().Action, protocol.ActionReplace)
-		f.apply("launch")
+		acctest.AssertEqual(f, "action with a new key", f.RequirePlan(f.config).Action, protocol.ActionReplace)
+		f.applyWithAction("launch")
 		f.expectEffectiveOptions(object{"kms_key_name": firstKey, "max_workers": "9", "temp_location": tempLocation})
 
-		f.defaults = nil
+		f.setDefaults(nil)
 		f.expectEmptyPlan()
-		f.expectJobStates("UPDATED", "CANCELLED", "RUNNING")
+		f.Sim.ExpectJobs(f, "UPDATED", "CANCELLED", "RUNNING")
 	})
 }
 
 func TestDefaults_ChangeDoesNotRerunBatchJob(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.resourceType, f.config = "beam_dataflow_job", object{"template_gcs_path": acctest.ClassicBatch, "wait_until": "done"}
-		f.defaults = object{"machine_type": smallMachine, "launcher_machine_type": smallMachine, "number_of_worker_harness_threads": 4}
-		f.apply("launch")
+		f.ResourceType, f.config = "beam_dataflow_job", object{"template_gcs_path": acctest.ClassicBatch, "wait_until": "done"}
+		f.setDefaults(object{"machine_type": smallMachine, "launcher_machine_type": smallMachine, "number_of_worker_harness_threads": 4})
+		f.applyWithAction("launch")
 		f.expectEffectiveOptions(object{"machine_type": smallMachine})
 
-		f.defaults = object{"sdk_container_image": "us-docker.pkg.dev/example-project/beam/sdk:2", "worker_zone": "us-central1-a"}
+		f.setDefaults(object{"sdk_container_image": "us-docker.pkg.dev/example-project/beam/sdk:2", "worker_zone": "us-central1-a"})
 		f.expectEmptyPlan()
 		f.set(object{"on_delete": "cancel"})
-		f.apply("none")
-		f.expectJobStates("DONE")
+		f.applyWithAction("none")
+		f.Sim.ExpectJobs(f, "DONE")
 	})
 }
 
@@ -138,45 +138,46 @@ func TestDefaults_MovingAnOptionLaunchesNothing(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
 		action := "launch"
 		for _, index := range []int{0, 2, 1, 2, 0} {
-			f.defaults, f.config = forms[index].defaults, object{"name": "orders", "container_spec_gcs_path": acctest.FlexStreaming}
+			f.setDefaults(forms[index].defaults)
+			f.config = object{"name": "orders", "container_spec_gcs_path": acctest.FlexStreaming}
 			f.set(forms[index].config)
-			f.apply(action)
+			f.applyWithAction(action)
 			action = "none"
 		}
-		f.expectJobStates("RUNNING")
+		f.Sim.ExpectJobs(f, "RUNNING")
 	})
 }
 
 func TestDefaults_ResourceChangesApplyAtOnce(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.defaults = object{"machine_type": smallMachine, "max_workers": 5}
+		f.setDefaults(object{"machine_type": smallMachine, "max_workers": 5})
 		f.set(object{"machine_type": largeMachine, "max_workers": 8})
-		f.apply("launch")
+		f.applyWithAction("launch")
 
 		f.set(object{"max_workers": nil})
-		f.apply("scale")
-		acctest.AssertEqual(f.t, "max_workers", f.getJob().MaxWorkers, 5)
+		f.applyWithAction("scale")
+		acctest.AssertEqual(f, "max_workers", f.GetJob().MaxWorkers, 5)
 		f.set(object{"machine_type": nil})
-		f.apply("update")
-		acctest.AssertEqual(f.t, "machine type", f.getJob().Environment.MachineType, smallMachine)
+		f.applyWithAction("update")
+		acctest.AssertEqual(f, "machine type", f.GetJob().Environment.MachineType, smallMachine)
 		f.set(object{"use_default_options": false})
-		f.apply("update")
-		acctest.AssertEqual(f.t, "machine type without defaults", f.getJob().Environment.MachineType, "")
+		f.applyWithAction("update")
+		acctest.AssertEqual(f, "machine type without defaults", f.GetJob().Environment.MachineType, "")
 		f.expectEffectiveOptions(nil)
 		f.set(object{"use_default_options": nil})
-		f.apply("update")
+		f.applyWithAction("update")
 		f.expectEffectiveOptions(object{"machine_type": smallMachine, "max_workers": "5"})
 	})
 }
 
 func TestDefaults_ScalingDriftReturnsToLaunchedDefault(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.defaults = object{"max_workers": 5}
-		f.apply("launch")
-		f.defaults = object{"max_workers": 9}
-		f.sim.ScaleJob(f.getJob().ID, 20)
-		f.apply("scale")
-		acctest.AssertEqual(f.t, "max_workers", f.getJob().MaxWorkers, 5)
+		f.setDefaults(object{"max_workers": 5})
+		f.applyWithAction("launch")
+		f.setDefaults(object{"max_workers": 9})
+		f.Sim.ScaleJob(f.GetJob().ID, 20)
+		f.applyWithAction("scale")
+		acctest.AssertEqual(f, "max_workers", f.GetJob().MaxWorkers, 5)
 	})
 }
 
@@ -184,16 +185,16 @@ func TestDefaults_RollbackKeepsPreviousDefaults(t *testing.T) {
 	for _, strategy := range []string{"update", "parallel"} {
 		t.Run(strategy, func(t *testing.T) {
 			runWithFixture(t, simulator.Config{}, func(f *fixture) {
-				f.defaults = object{"machine_type": smallMachine}
+				f.setDefaults(object{"machine_type": smallMachine})
 				f.set(object{"health_check": object{}, "rollout": object{"strategy": strategy}})
-				f.apply("launch")
+				f.applyWithAction("launch")
 
-				f.defaults = object{"machine_type": largeMachine}
+				f.setDefaults(object{"machine_type": largeMachine})
 				f.set(object{"labels": object{"release": "broken"}})
-				f.sim.AddScript(simulator.Script{Labels: map[string]string{"release": "broken"}, WorkerError: "NullPointerException"})
-				acctest.AssertContains(f.t, f.applyPlan(f.plan()), "The release was rolled back.")
+				f.Sim.AddScript(simulator.Script{Labels: map[string]string{"release": "broken"}, WorkerError: "NullPointerException"})
+				f.ExpectApplyError(f.RequirePlan(f.config), "The release was rolled back.")
 
-				acctest.AssertEqual(f.t, "machine type", f.getJob().Environment.MachineType, smallMachine)
+				acctest.AssertEqual(f, "machine type", f.GetJob().Environment.MachineType, smallMachine)
 				f.expectEffectiveOptions(object{"machine_type": smallMachine})
 				f.set(object{"labels": nil})
 				f.expectEmptyPlan()
@@ -206,20 +207,20 @@ func TestDefaults_FailedCreateContinuesAfterChange(t *testing.T) {
 	for name, isStateLost := range map[string]bool{"tainted": false, "state lost": true} {
 		t.Run(name, func(t *testing.T) {
 			runWithFixture(t, simulator.Config{}, func(f *fixture) {
-				f.defaults = object{"machine_type": smallMachine, "temp_location": tempLocation}
+				f.setDefaults(object{"machine_type": smallMachine, "temp_location": tempLocation})
 				f.set(object{"name": nil, "timeouts": object{"create": "1m"}})
-				f.sim.AddScript(simulator.Script{HoldStart: true, Times: 1})
-				acctest.AssertContains(f.t, f.applyPlan(f.plan()), "timeouts.create")
-				f.sim.ReleaseJob(f.sim.Jobs()[0].ID)
-				f.sim.RunPendingEvents()
+				f.Sim.AddScript(simulator.Script{HoldStart: true, Times: 1})
+				f.ExpectApplyError(f.RequirePlan(f.config), "timeouts.create")
+				f.Sim.ReleaseJob(f.Sim.Jobs()[0].ID)
+				f.Sim.RunPendingEvents()
 				if isStateLost {
-					f.state = nil
+					f.State = nil
 				}
 
-				f.defaults = object{"machine_type": largeMachine, "temp_location": tempLocation}
-				f.apply("launch")
+				f.setDefaults(object{"machine_type": largeMachine, "temp_location": tempLocation})
+				f.applyWithAction("launch")
 
-				f.expectJobStates("RUNNING")
+				f.Sim.ExpectJobs(f, "RUNNING")
 				f.expectEffectiveOptions(object{"machine_type": smallMachine, "temp_location": tempLocation})
 			})
 		})
@@ -228,35 +229,35 @@ func TestDefaults_FailedCreateContinuesAfterChange(t *testing.T) {
 
 func TestDefaults_KilledUpdateIsNotRepeated(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.defaults = object{"machine_type": smallMachine}
-		f.apply("launch")
-		stateBeforeKill := f.state
-		f.defaults = object{"machine_type": largeMachine}
+		f.setDefaults(object{"machine_type": smallMachine})
+		f.applyWithAction("launch")
+		stateBeforeKill := f.State
+		f.setDefaults(object{"machine_type": largeMachine})
 		f.setVersion("2")
-		f.apply("update")
+		f.applyWithAction("update")
 
-		f.state = stateBeforeKill
-		f.apply("none")
+		f.State = stateBeforeKill
+		f.applyWithAction("none")
 
-		f.expectJobStates("UPDATED", "RUNNING")
+		f.Sim.ExpectJobs(f, "UPDATED", "RUNNING")
 		f.expectEffectiveOptions(object{"machine_type": largeMachine})
 	})
 }
 
 func TestDefaults_InterruptedUpdateKeepsItsDefaults(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.defaults = object{"machine_type": smallMachine}
-		f.apply("launch")
+		f.setDefaults(object{"machine_type": smallMachine})
+		f.applyWithAction("launch")
 		f.setVersion("2")
-		f.sim.AddScript(simulator.Script{SlowStart: 5 * time.Minute, Times: 1})
-		ctx, cancel := context.WithTimeout(f.t.Context(), time.Minute)
+		f.Sim.AddScript(simulator.Script{SlowStart: 5 * time.Minute, Times: 1})
+		ctx, cancel := context.WithTimeout(f.Context(), time.Minute)
 		defer cancel()
-		f.state, _ = f.newDriver().Apply(ctx, f.plan())
+		f.ApplyPlan(ctx, f.RequirePlan(f.config))
 
-		f.defaults = object{"machine_type": largeMachine}
-		f.apply("update")
+		f.setDefaults(object{"machine_type": largeMachine})
+		f.applyWithAction("update")
 
-		f.expectJobStates("UPDATED", "RUNNING")
+		f.Sim.ExpectJobs(f, "UPDATED", "RUNNING")
 		f.expectEffectiveOptions(object{"machine_type": smallMachine})
 	})
 }
@@ -265,14 +266,15 @@ func TestDefaults_UnknownAtPlan(t *testing.T) {
 	for name, unknown := range map[string]any{"whole": options.Unknown{}, "one option": object{"machine_type": options.Unknown{}}} {
 		t.Run(name, func(t *testing.T) {
 			runWithFixture(t, simulator.Config{}, func(f *fixture) {
-				f.defaults = unknown
-				plan := f.plan()
-				acctest.AssertEqual(f.t, "effective_options is known", plan.Planned["effective_options"].IsKnown(), false)
-				f.defaults = object{"machine_type": smallMachine}
-				acctest.AssertEqual(f.t, "errors", f.applyPlan(plan), "")
+				f.setDefaults(unknown)
+				plan := f.RequirePlan(f.config)
+				acctest.AssertEqual(f, "effective_options is known", plan.Planned["effective_options"].IsKnown(), false)
+				f.setDefaults(object{"machine_type": smallMachine})
+				f.ApplyPlan(f.Context(), plan)
+				acctest.AssertEqual(f, "errors", f.Errors, "")
 				f.expectEffectiveOptions(object{"machine_type": smallMachine})
 
-				f.defaults = unknown
+				f.setDefaults(unknown)
 				f.expectEmptyPlan()
 			})
 		})
@@ -281,27 +283,28 @@ func TestDefaults_UnknownAtPlan(t *testing.T) {
 
 func TestDefaults_UnknownKeyDoesNotReplaceJob(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.defaults = object{"kms_key_name": secondKey, "temp_location": tempLocation}
-		f.apply("launch")
+		f.setDefaults(object{"kms_key_name": secondKey, "temp_location": tempLocation})
+		f.applyWithAction("launch")
 		f.setVersion("2")
-		for _, f.defaults = range []any{options.Unknown{}, object{"kms_key_name": options.Unknown{}, "temp_location": tempLocation}} {
-			acctest.AssertContains(f.t, f.getPlanErrors(), "could be replaced because of unknown defaults", "kms_key_name", "-target")
+		for _, defaults := range []any{options.Unknown{}, object{"kms_key_name": options.Unknown{}, "temp_location": tempLocation}} {
+			f.setDefaults(defaults)
+			f.ExpectPlanError(f.config, "could be replaced because of unknown defaults", "kms_key_name", "-target")
 		}
 	})
 }
 
 func TestDefaults_UnknownInputMakesOutputsUnknown(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.defaults = object{"machine_type": smallMachine}
+		f.setDefaults(object{"machine_type": smallMachine})
 		f.setVersion("1")
-		f.apply("launch")
-		f.defaults = object{"machine_type": largeMachine}
+		f.applyWithAction("launch")
+		f.setDefaults(object{"machine_type": largeMachine})
 		f.set(object{"triggers": object{"version": options.Unknown{}}})
 
-		planned := f.plan().Planned
+		planned := f.RequirePlan(f.config).Planned
 
 		for _, name := range []string{"effective_options", "planned_action"} {
-			acctest.AssertEqual(f.t, name+" is unknown", !planned[name].IsKnown(), true)
+			acctest.AssertEqual(f, name+" is unknown", !planned[name].IsKnown(), true)
 		}
 	})
 }

@@ -37,13 +37,13 @@ func (f *fixture) setSchedules(schedules ...any) {
 
 // expectSchedules compares the job's schedules, each as NAME:MAX_WORKERS.
 func (f *fixture) expectSchedules(expected ...string) {
-	f.t.Helper()
+	f.Helper()
 	var actual []string
-	for _, schedule := range f.getJob().Schedules {
+	for _, schedule := range f.GetJob().Schedules {
 		actual = append(actual, fmt.Sprintf("%s:%d", schedule.Name, schedule.Parameters.MaxWorkerCount))
 	}
 	slices.Sort(actual)
-	acctest.AssertEqual(f.t, "schedules", actual, expected)
+	acctest.AssertEqual(f, "schedules", actual, expected)
 }
 
 func TestSchedules_FollowConfigurationUnderEverySwitch(t *testing.T) {
@@ -64,7 +64,7 @@ func TestSchedules_FollowConfigurationUnderEverySwitch(t *testing.T) {
 			runWithFixture(t, config, func(f *fixture) {
 				f.set(object{"max_workers": 10, "worker_utilization_hint": 0.5})
 				f.setSchedules(nightly, always)
-				f.apply("launch")
+				f.applyWithAction("launch")
 				f.expectSchedules("always:40", "nightly:3")
 				for range 8 {
 					time.Sleep(30 * time.Minute)
@@ -72,30 +72,30 @@ func TestSchedules_FollowConfigurationUnderEverySwitch(t *testing.T) {
 				}
 
 				f.setSchedules(always, nightly)
-				f.apply("none")
+				f.applyWithAction("none")
 				f.setSchedules(withFields(always, object{"max_workers": 50}))
 				f.set(object{"max_workers": 12})
-				f.apply("scale")
+				f.applyWithAction("scale")
 				f.expectSchedules("always:50")
 
 				f.setVersion("2")
-				f.apply("update")
+				f.applyWithAction("update")
 				f.expectSchedules("always:50")
-				f.sim.SetState(f.getJob().ID, "JOB_STATE_FAILED")
-				f.apply("relaunch")
+				f.Sim.SetState(f.GetJob().ID, "JOB_STATE_FAILED")
+				f.applyWithAction("relaunch")
 				f.expectSchedules("always:50")
 
 				f.setVersion("3")
 				f.setSchedules()
-				f.apply("update")
+				f.applyWithAction("update")
 				f.expectSchedules()
 				f.setSchedules(always)
-				f.apply("scale")
+				f.applyWithAction("scale")
 				f.expectSchedules("always:40")
 				f.setSchedules()
-				f.apply("scale")
+				f.applyWithAction("scale")
 				f.expectSchedules()
-				f.expectJobStates("UPDATED", "FAILED", "UPDATED", "RUNNING")
+				f.Sim.ExpectJobs(f, "UPDATED", "FAILED", "UPDATED", "RUNNING")
 			})
 		})
 	}
@@ -104,11 +104,11 @@ func TestSchedules_FollowConfigurationUnderEverySwitch(t *testing.T) {
 func TestSchedules_SendEveryField(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
 		f.setSchedules(withFields(nightly, object{"min_workers": 2}))
-		f.apply("launch")
-		calls := slices.DeleteFunc(f.sim.Calls(), func(call simulator.Call) bool { return call.Op != simulator.OpScale })
-		acctest.AssertEqual(f.t, "requests", len(calls), 1)
-		acctest.AssertEqual(f.t, "mask", calls[0].Query.Get("updateMask"), "runtime_updatable_params.schedules")
-		acctest.AssertEqual(f.t, "body", acctest.Decode[object](f.t, calls[0].Body), acctest.Decode[object](f.t, `{"runtimeUpdatableParams": {"schedules": [{
+		f.applyWithAction("launch")
+		calls := slices.DeleteFunc(f.Sim.Calls(), func(call simulator.Call) bool { return call.Op != simulator.OpScale })
+		acctest.AssertEqual(f, "requests", len(calls), 1)
+		acctest.AssertEqual(f, "mask", calls[0].Query.Get("updateMask"), "runtime_updatable_params.schedules")
+		acctest.AssertEqual(f, "body", acctest.Decode[object](f, calls[0].Body), acctest.Decode[object](f, `{"runtimeUpdatableParams": {"schedules": [{
 			"name": "nightly", "crontab": "0 3 * * *", "duration": "3600s", "timeZone": "Europe/Paris", "priority": "5000000000",
 			"parameters": {"minWorkerCount": 2, "maxWorkerCount": 3, "cpuUtilizationTarget": 0.6, "latencyTarget": "high_latency"}}]}}`))
 	})
@@ -118,29 +118,30 @@ func TestSchedules_ExternalChangesAreDrift(t *testing.T) {
 	runWithFixture(t, simulator.Config{ActiveScheduleChangesScaling: true}, func(f *fixture) {
 		f.set(object{"max_workers": 10})
 		f.setSchedules(nightly)
-		f.apply("launch")
-		stateBeforeChange := f.state
+		f.applyWithAction("launch")
+		stateBeforeChange := f.State
 		f.setSchedules(always, withFields(nightly, object{"max_workers": 7}))
-		f.apply("scale")
+		f.applyWithAction("scale")
 
-		f.state = stateBeforeChange
+		f.State = stateBeforeChange
 		f.setSchedules(nightly)
-		f.apply("scale")
+		f.applyWithAction("scale")
 		f.expectSchedules("nightly:3")
 
-		f.sim.ScaleJob(f.getJob().ID, 3) // the value of a schedule that is not active
-		f.apply("scale")
-		acctest.AssertEqual(f.t, "max_workers", f.getJob().MaxWorkers, 10)
+		f.Sim.ScaleJob(f.GetJob().ID, 3) // the value of a schedule that is not active
+		f.applyWithAction("scale")
+		acctest.AssertEqual(f, "max_workers", f.GetJob().MaxWorkers, 10)
 	})
 }
 
 func TestSchedules_FailedRequestStaysInPlan(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
 		f.setSchedules(nightly)
-		f.sim.InjectFault(simulator.Fault{Op: simulator.OpScale, Status: 400, Times: 1})
-		acctest.AssertEqual(f.t, "errors", f.applyPlan(f.plan()), "")
+		f.Sim.InjectFault(simulator.Fault{Op: simulator.OpScale, Status: 400, Times: 1})
+		f.ApplyPlan(f.Context(), f.RequirePlan(f.config))
+		acctest.AssertEqual(f, "errors", f.Errors, "")
 		f.expectSchedules()
-		f.apply("scale")
+		f.applyWithAction("scale")
 		f.expectSchedules("nightly:3")
 	})
 }
@@ -149,36 +150,35 @@ func TestSchedules_RollbackRestoresThem(t *testing.T) {
 	runWithFixture(t, simulator.Config{SchedulesCarryOver: true}, func(f *fixture) {
 		f.set(object{"health_check": object{}})
 		f.setSchedules(nightly)
-		f.apply("launch")
+		f.applyWithAction("launch")
 		f.set(object{"labels": object{"release": "broken"}})
 		f.setSchedules(always)
-		f.sim.AddScript(simulator.Script{Labels: map[string]string{"release": "broken"}, WorkerError: "NullPointerException"})
-		acctest.AssertContains(f.t, f.applyPlan(f.plan()), "The release was rolled back.")
+		f.Sim.AddScript(simulator.Script{Labels: map[string]string{"release": "broken"}, WorkerError: "NullPointerException"})
+		f.ExpectApplyError(f.RequirePlan(f.config), "The release was rolled back.")
 		f.expectSchedules("nightly:3")
 	})
 }
 
 func TestSchedules_UnknownAtPlanIsInFlight(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.apply("launch")
+		f.applyWithAction("launch")
 		for _, unknown := range []any{options.Unknown{}, []any{options.Unknown{}}, []any{withFields(always, object{"max_workers": options.Unknown{}})}} {
 			f.set(object{"autoscaling_schedules": unknown})
-			acctest.AssertEqual(f.t, "errors", f.getPlanErrors(), "")
-			plan := f.plan()
-			acctest.AssertEqual(f.t, "action", plan.Action, protocol.ActionUpdate)
-			acctest.AssertEqual(f.t, "job_id is known", plan.Planned["job_id"].IsKnown(), true)
+			plan := f.RequirePlan(f.config)
+			acctest.AssertEqual(f, "action", plan.Action, protocol.ActionUpdate)
+			acctest.AssertEqual(f, "job_id is known", plan.Planned["job_id"].IsKnown(), true)
 		}
 	})
 }
 
 func TestSchedules_JobWithoutThemMakesNoExtraCall(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
-		f.apply("launch")
+		f.applyWithAction("launch")
 		f.setVersion("2")
-		f.apply("update")
-		for _, call := range f.sim.Calls() {
+		f.applyWithAction("update")
+		for _, call := range f.Sim.Calls() {
 			if call.Op == simulator.OpScale || call.Query.Get("view") == "JOB_VIEW_ALL" {
-				f.t.Errorf("unexpected call %s %s?%s", call.Method, call.Path, call.Query.Encode())
+				f.Errorf("unexpected call %s %s?%s", call.Method, call.Path, call.Query.Encode())
 			}
 		}
 	})
@@ -207,35 +207,33 @@ func TestSchedules_InvalidValuesFailPlan(t *testing.T) {
 			{object{"max_workers": nil, "worker_utilization_hint": nil, "latency_tier": nil}, "Schedule has no effect"},
 		} {
 			f.setSchedules(always, withFields(nightly, c.fields))
-			actual := f.getPlanErrors()
-			acctest.AssertContains(f.t, actual, c.expected)
-			acctest.AssertEqual(f.t, "error count for "+c.expected, strings.Count(actual, "\n")+1, 1)
+			f.ExpectPlanError(f.config, c.expected)
+			acctest.AssertEqual(f, "error count for "+c.expected, strings.Count(f.Errors, "\n")+1, 1)
 		}
 		f.setSchedules(always)
 		f.set(object{"enable_streaming_engine": false, "min_workers": nil})
-		acctest.AssertContains(f.t, f.getPlanErrors(), "autoscaling_schedules needs Streaming Engine")
+		f.ExpectPlanError(f.config, "autoscaling_schedules needs Streaming Engine")
 	})
 }
 
 func TestSchedules_AreImported(t *testing.T) {
 	importJob := func(f *fixture) {
 		f.setSchedules(nightly)
-		f.apply("launch")
-		f.state = f.newDriver().Import(f.getJob().ID)
-		acctest.AssertEqual(f.t, "imported", f.state.GetValue("autoscaling_schedules") != nil, true)
+		f.applyWithAction("launch")
+		f.Import(f.GetJob().ID)
+		acctest.AssertEqual(f, "imported", f.State.GetValue("autoscaling_schedules") != nil, true)
 	}
 	expectLossWarning := func(f *fixture, expected bool) {
 		f.setVersion("2")
-		driver := f.newDriver()
-		driver.Plan(f.state, f.config)
-		acctest.AssertEqual(f.t, "warns", strings.Contains(strings.Join(driver.Warnings, "\n"), "omits autoscaling_schedules"), expected)
+		f.RequirePlan(f.config)
+		acctest.AssertEqual(f, "warns", strings.Contains(f.Warnings, "omits autoscaling_schedules"), expected)
 	}
 	t.Run("configured", func(t *testing.T) {
 		runWithFixture(t, simulator.Config{}, func(f *fixture) {
 			importJob(f)
-			f.apply("none")
+			f.applyWithAction("none")
 			expectLossWarning(f, false)
-			f.apply("update")
+			f.applyWithAction("update")
 			f.expectSchedules("nightly:3")
 		})
 	})
@@ -243,7 +241,7 @@ func TestSchedules_AreImported(t *testing.T) {
 		runWithFixture(t, simulator.Config{}, func(f *fixture) {
 			importJob(f)
 			f.setSchedules()
-			f.apply("none")
+			f.applyWithAction("none")
 			f.expectSchedules("nightly:3")
 			expectLossWarning(f, true)
 		})
@@ -252,7 +250,7 @@ func TestSchedules_AreImported(t *testing.T) {
 		runWithFixture(t, simulator.Config{}, func(f *fixture) {
 			importJob(f)
 			f.setSchedules(always)
-			f.apply("scale")
+			f.applyWithAction("scale")
 			f.expectSchedules("always:40")
 		})
 	})

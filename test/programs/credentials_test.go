@@ -12,12 +12,12 @@ import (
 
 func TestDataflowProgram_GetsProjectAndLeaksNoCredentials(t *testing.T) {
 	t.Parallel()
-	fixture, program := newTestFixture(t, simulator.Config{}), newFakeProgram(t, "orders", "submit")
+	fixture, program := acctest.NewCLIFixture(t, simulator.Config{}), newFakeProgram(t, "orders", "submit")
 	fixture.Env = append(fixture.Env, "FAKE_SECRET=inherited-value")
 	failing := newFakeProgram(t, "failing", "print-secret print-token fail")
 	config := program.formatResource(streaming, `project = "other-project"`) + failing.formatResource(streaming)
 
-	output := fixture.applyExpectingError(t, config)
+	output := fixture.ApplyExpectingError(t, config)
 
 	acctest.AssertEqual(t, "GOOGLE_CLOUD_PROJECT", program.requireRunCount(t, 1).Env["GOOGLE_CLOUD_PROJECT"], "other-project")
 	acctest.AssertContains(t, output, "plain (secret)", "Bearer (secret)")

@@ -3,14 +3,12 @@
 package programs_test
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"terraform.local/terraform-provider-beam/internal/acctest"
 	"terraform.local/terraform-provider-beam/internal/simulator"
@@ -77,7 +75,7 @@ func (f fakeProgram) requireRunCount(t *testing.T, count int) programRun {
 
 func (f fakeProgram) waitForRuns(t *testing.T, count int) {
 	t.Helper()
-	waitUntil(t, f.name+" to run", func() bool { return len(f.listRuns(t)) >= count })
+	acctest.WaitUntil(t, f.name+" to run", func() bool { return len(f.listRuns(t)) >= count })
 }
 
 func (f fakeProgram) resume(t *testing.T) {
@@ -85,58 +83,13 @@ func (f fakeProgram) resume(t *testing.T) {
 	acctest.WriteFile(t, filepath.Join(f.directory, "resume"), "")
 }
 
-// testFixture is a workspace and the simulator that its provider calls.
-type testFixture struct {
-	acctest.Workspace
-	sim *acctest.Service
-}
-
-func newTestFixture(t *testing.T, config simulator.Config, providerLines ...string) testFixture {
+func launchExternalJob(t *testing.T, fixture *acctest.CLIFixture, name string) string {
 	t.Helper()
-	fixture := testFixture{acctest.NewWorkspace(t), acctest.NewService(t, config)}
-	acctest.WriteFile(t, filepath.Join(fixture.Dir, "beam.tf"), fixture.sim.Provider(providerLines...))
-	return fixture
-}
-
-func (fixture testFixture) launchExternalJob(t *testing.T, name string) string {
-	t.Helper()
-	id, err := fixture.sim.LaunchExternalJob(simulator.ExternalLaunch{Project: acctest.Project, Region: acctest.Region, Name: name, StreamingEngine: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	fixture.sim.RunPendingEvents()
-	return id
-}
-
-func (fixture testFixture) applyExpectingError(t *testing.T, config string) string {
-	t.Helper()
-	fixture.Write(t, config)
-	return fixture.RunExpectingError(t, "apply", "-auto-approve")
-}
-
-// startApply starts an apply. finish sends it the given signals and waits for it to exit.
-func (fixture testFixture) startApply(t *testing.T, config string) (finish func(...os.Signal) (string, error)) {
-	t.Helper()
-	fixture.Write(t, config)
-	var output bytes.Buffer
-	apply := fixture.Command(t, "apply", "-auto-approve")
-	apply.Stdout, apply.Stderr = &output, &output
-	if err := apply.Start(); err != nil {
-		t.Fatal(err)
-	}
-	return func(signals ...os.Signal) (string, error) {
-		for _, signal := range signals {
-			if err := apply.Process.Signal(signal); err != nil {
-				t.Error(err)
-			}
-		}
-		err := apply.Wait()
-		return output.String(), err
-	}
+	return fixture.Sim.StartExternalJob(t, simulator.ExternalLaunch{Region: acctest.Region, Name: name, StreamingEngine: true})
 }
 
 // readAttributes returns the attributes in state, by resource address.
-func (fixture testFixture) readAttributes(t *testing.T) map[string]map[string]any {
+func readAttributes(t *testing.T, fixture *acctest.CLIFixture) map[string]map[string]any {
 	t.Helper()
 	attributes := map[string]map[string]any{}
 	for address, instance := range fixture.ReadState(t) {
@@ -152,15 +105,6 @@ func toStrings(list any) (texts []string) {
 		texts = append(texts, fmt.Sprint(item))
 	}
 	return texts
-}
-
-func waitUntil(t *testing.T, description string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("timed out waiting for %s", description)
-		}
-	}
 }
 
 // isRunning reports whether the process exists and is not a zombie.

@@ -18,7 +18,7 @@ import (
 
 func TestLocalProgram_RunsOnceWithNoProviderSettings(t *testing.T) {
 	t.Parallel()
-	fixture, program := testFixture{Workspace: acctest.NewWorkspace(t)}, newFakeProgram(t, "count", "")
+	fixture, program := &acctest.CLIFixture{Workspace: acctest.NewWorkspace(t)}, newFakeProgram(t, "count", "")
 	// Any credentials lookup would fail on this file.
 	fixture.Env = append(fixture.Env, "GOOGLE_APPLICATION_CREDENTIALS="+filepath.Join(fixture.Dir, "absent.json"))
 	directory, _ := filepath.EvalSymlinks(t.TempDir())
@@ -28,7 +28,7 @@ func TestLocalProgram_RunsOnceWithNoProviderSettings(t *testing.T) {
 	}
 
 	fixture.Apply(t, config(`-a b,"c"=$HOME`))
-	first, state := program.requireRunCount(t, 1), fixture.readAttributes(t)[program.address()]
+	first, state := program.requireRunCount(t, 1), readAttributes(t, fixture)[program.address()]
 	acctest.AssertEqual(t, "arguments", first.Args, []string{"--runner=DirectRunner", `--input=-a b,"c"=$HOME`})
 	acctest.AssertEqual(t, "directory", first.Dir, directory)
 	acctest.AssertEqual(t, "variable", first.Env["FAKE_MODE"], "quick")
@@ -46,7 +46,7 @@ func TestLocalProgram_RunsOnceWithNoProviderSettings(t *testing.T) {
 
 func TestOtherRunners_GetRunnerFlagAndNoGoogleSettings(t *testing.T) {
 	t.Parallel()
-	fixture, config := newTestFixture(t, simulator.Config{}, `default_labels = { team = "data" }`), ""
+	fixture, config := acctest.NewCLIFixture(t, simulator.Config{}, `default_labels = { team = "data" }`), ""
 	cases := []struct{ sdk, runner, expected string }{
 		{"go", "direct", "prism"}, {"go", "PrismRunner", "prism"}, {"go", "flink", "flink"}, {"go", "portable", "PortableRunner"},
 		{"java", "flink", "FlinkRunner"}, {"java", "spark", "SparkRunner"}, {"java", "SamzaRunner", "SamzaRunner"},
@@ -65,15 +65,15 @@ func TestOtherRunners_GetRunnerFlagAndNoGoogleSettings(t *testing.T) {
 		acctest.AssertEqual(t, c.sdk+" on "+c.runner, actual.Args, []string{"--runner=" + c.expected, "--parallelism=2"})
 		acctest.AssertEqual(t, "credentials", actual.Env["GOOGLE_APPLICATION_CREDENTIALS"], "")
 	}
-	acctest.AssertEqual(t, "calls", len(fixture.sim.Calls()), 0)
+	acctest.AssertEqual(t, "calls", len(fixture.Sim.Calls()), 0)
 }
 
 func TestLocalProgram_FailureLeavesNoStateOrProcess(t *testing.T) {
 	t.Parallel()
-	fixture := newTestFixture(t, simulator.Config{})
+	fixture := acctest.NewCLIFixture(t, simulator.Config{})
 	failing, hanging := newFakeProgram(t, "failing", "fork fail"), newFakeProgram(t, "hanging", "fork hang")
 
-	output := fixture.applyExpectingError(t, failing.formatResource(python)+hanging.formatResource(python, `timeouts { create = "2s" }`)+`
+	output := fixture.ApplyExpectingError(t, failing.formatResource(python)+hanging.formatResource(python, `timeouts { create = "2s" }`)+`
 		resource "beam_pipeline_job" "missing" {
 			sdk     = "go"
 			name    = "missing"
@@ -84,27 +84,27 @@ func TestLocalProgram_FailureLeavesNoStateOrProcess(t *testing.T) {
 		`Unable to run job "failing"`, "The program failed: exit status 1. It printed: the pipeline has no sink",
 		`Unable to run job "hanging"`, `timeouts.create = "2s" expired, so the program was terminated. It printed nothing.`,
 		`Unable to run job "missing"`, `"no-such-pipeline" was not found in PATH`)
-	acctest.AssertEqual(t, "resources in state", len(fixture.readAttributes(t)), 0)
+	acctest.AssertEqual(t, "resources in state", len(readAttributes(t, fixture)), 0)
 }
 
 func TestLocalProgram_InterruptStopsProgramAndFails(t *testing.T) {
 	t.Parallel()
-	fixture, program := newTestFixture(t, simulator.Config{}), newFakeProgram(t, "hanging", "fork hang")
-	finish := fixture.startApply(t, program.formatResource(python))
+	fixture, program := acctest.NewCLIFixture(t, simulator.Config{}), newFakeProgram(t, "hanging", "fork hang")
+	finish := fixture.StartApply(t, program.formatResource(python))
 	program.waitForRuns(t, 2)
 
 	output, err := finish(os.Interrupt)
 
 	acctest.AssertEqual(t, "failed", err != nil, true)
 	acctest.AssertContains(t, output, "The run was interrupted, so the program was terminated.")
-	acctest.AssertEqual(t, "resources in state", len(fixture.readAttributes(t)), 0)
+	acctest.AssertEqual(t, "resources in state", len(readAttributes(t, fixture)), 0)
 }
 
 func TestLocalProgram_LargeOutputUsesBoundedMemory(t *testing.T) {
 	t.Parallel()
-	fixture, program := newTestFixture(t, simulator.Config{}), newFakeProgram(t, "large-output", "large-output fail")
+	fixture, program := acctest.NewCLIFixture(t, simulator.Config{}), newFakeProgram(t, "large-output", "large-output fail")
 
-	output := fixture.applyExpectingError(t, program.formatResource(python))
+	output := fixture.ApplyExpectingError(t, program.formatResource(python))
 
 	acctest.AssertContains(t, output, "xxx the pipeline has no sink")
 	if len(output) > 20<<10 {
@@ -122,7 +122,7 @@ func TestLocalProgram_LargeOutputUsesBoundedMemory(t *testing.T) {
 func TestSecretEnvironment_IsPassedOnlyToProgram(t *testing.T) {
 	t.Parallel()
 	const secret = `tangerine"& 4711`
-	fixture := newTestFixture(t, simulator.Config{})
+	fixture := acctest.NewCLIFixture(t, simulator.Config{})
 	log := filepath.Join(t.TempDir(), "log")
 	fixture.Env = append(fixture.Env, "TF_LOG=trace", "TF_LOG_PATH="+log, "TF_VAR_secret="+secret)
 	local, remote := newFakeProgram(t, "local", "print-secret"), newFakeProgram(t, "remote", "print-secret submit")
@@ -132,7 +132,7 @@ func TestSecretEnvironment_IsPassedOnlyToProgram(t *testing.T) {
 		return "variable \"secret\" {\nephemeral = true\n}\n" + local.formatResource(python, lines) + remote.formatResource(streaming, lines) + failing.formatResource(batch, lines)
 	}
 
-	output := fixture.applyExpectingError(t, config(1)) + fixture.applyExpectingError(t, config(2))
+	output := fixture.ApplyExpectingError(t, config(1)) + fixture.ApplyExpectingError(t, config(2))
 
 	for _, program := range []fakeProgram{local, remote, failing} {
 		acctest.AssertEqual(t, program.name+"'s secret", program.requireRunCount(t, 2).Env["FAKE_SECRET"], secret)
@@ -150,7 +150,7 @@ func TestSecretEnvironment_IsPassedOnlyToProgram(t *testing.T) {
 
 func TestProgram_UnsupportedSDKOptionFailsPlan(t *testing.T) {
 	t.Parallel()
-	fixture := newTestFixture(t, simulator.Config{})
+	fixture := acctest.NewCLIFixture(t, simulator.Config{})
 	fixture.Write(t, newFakeProgram(t, "go", "").formatResource(`sdk = "go"`, `runner = "dataflow"`, `create_from_snapshot = "one"`)+
 		newFakeProgram(t, "java", "").formatResource(`sdk = "java"`, `requirements_file = "requirements.txt"`, `files_to_stage = ["a,b.jar"]`)+
 		newFakeProgram(t, "python", "").formatResource(python, `worker_cache_mb = 10`, `create_from_snapshot = "one"`))

@@ -15,7 +15,7 @@ func formatPipelineOptions(label string, lines ...string) string {
 
 func TestPipelineOptions_RendersFlagsForEachSDK(t *testing.T) {
 	t.Parallel()
-	fixture := newTestFixture(t, simulator.Config{}, `default_labels = { team = "data" }`)
+	fixture := acctest.NewCLIFixture(t, simulator.Config{}, `default_labels = { team = "data" }`)
 	const shared = `
 		runner           = "dataflow"
 		name             = "orders"
@@ -46,23 +46,23 @@ func TestPipelineOptions_RendersFlagsForEachSDK(t *testing.T) {
 			"--staging_location=gs://example-bucket/staging", "--no_use_public_ips", labels, "--experiments=one,two", "--update=true", "--query=a, b",
 		},
 	} {
-		acctest.AssertEqual(t, label, toStrings(fixture.readAttributes(t)["data.beam_pipeline_options."+label]["args"]), expected)
+		acctest.AssertEqual(t, label, toStrings(readAttributes(t, fixture)["data.beam_pipeline_options."+label]["args"]), expected)
 	}
-	acctest.AssertEqual(t, "calls", len(fixture.sim.Calls()), 0)
+	acctest.AssertEqual(t, "calls", len(fixture.Sim.Calls()), 0)
 }
 
 func TestPipelineOptions_RejectsInvalidConfig(t *testing.T) {
 	t.Parallel()
-	fixture := testFixture{Workspace: acctest.NewWorkspace(t)}
+	fixture := &acctest.CLIFixture{Workspace: acctest.NewWorkspace(t)}
 
-	acctest.AssertContains(t, fixture.applyExpectingError(t, formatPipelineOptions("unsupported", `sdk = "go"`, `setup_file = "setup.py"`)+
+	acctest.AssertContains(t, fixture.ApplyExpectingError(t, formatPipelineOptions("unsupported", `sdk = "go"`, `setup_file = "setup.py"`)+
 		formatPipelineOptions("no-name", batch, "update = true")+
 		formatPipelineOptions("mapping", batch, `transform_name_mapping = { Old = "New" }`)+
 		formatPipelineOptions("both", streaming, `name = "orders"`, "update = true", `create_from_snapshot = "one"`)),
 		"The Go SDK has no setup_file option", "update needs the name of the running job",
 		"transform_name_mapping needs update = true", "create_from_snapshot cannot be set together with update")
 
-	acctest.AssertContains(t, fixture.applyExpectingError(t, formatPipelineOptions("no-project", batch)), "Project is not set")
-	acctest.AssertContains(t, fixture.applyExpectingError(t, `resource "terraform_data" "late" { input = 9 }`+"\n"+
+	acctest.AssertContains(t, fixture.ApplyExpectingError(t, formatPipelineOptions("no-project", batch)), "Project is not set")
+	acctest.AssertContains(t, fixture.ApplyExpectingError(t, `resource "terraform_data" "late" { input = 9 }`+"\n"+
 		formatPipelineOptions("late", python, "max_workers = 2", "num_workers = terraform_data.late.output")), "num_workers must be at most max_workers")
 }

@@ -12,22 +12,22 @@ import (
 
 func TestSnapshot_IsRecreatedAfterFailure(t *testing.T) {
 	t.Parallel()
-	fixture := newTestFixture(t, simulator.Config{StateDuration: time.Hour})
-	source := fixture.launchExternalJob(t, "orders")
+	fixture := acctest.NewCLIFixture(t, simulator.Config{StateDuration: time.Hour})
+	source := launchExternalJob(t, fixture, "orders")
 	config := formatSnapshot("kept", ordersJobName, `deletion_policy = "PREVENT"`)
-	finish := fixture.startApply(t, config)
-	waitUntil(t, "the request", func() bool { return len(fixture.sim.Snapshots()) == 1 })
-	fixture.sim.SetState(source, "CANCELLED")
+	finish := fixture.StartApply(t, config)
+	acctest.WaitUntil(t, "the request", func() bool { return len(fixture.Sim.Snapshots()) == 1 })
+	fixture.Sim.SetState(source, "CANCELLED")
 
 	output, _ := finish()
 
-	acctest.AssertContains(t, output, `Unable to snapshot job "orders"`, "Snapshot "+fixture.expectSnapshots(t, "FAILED").ID+" ended as FAILED")
-	fixture.launchExternalJob(t, "orders")
-	finish = fixture.startApply(t, config)
-	waitUntil(t, "the second request", func() bool { return len(fixture.sim.Snapshots()) == 2 })
-	fixture.sim.RunPendingEvents()
+	acctest.AssertContains(t, output, `Unable to snapshot job "orders"`, "Snapshot "+expectSnapshots(t, fixture, "FAILED").ID+" ended as FAILED")
+	launchExternalJob(t, fixture, "orders")
+	finish = fixture.StartApply(t, config)
+	acctest.WaitUntil(t, "the second request", func() bool { return len(fixture.Sim.Snapshots()) == 2 })
+	fixture.Sim.RunPendingEvents()
 	if output, err := finish(); err != nil {
 		t.Fatal(output)
 	}
-	acctest.AssertEqual[any](t, "snapshot_id", fixture.readAttributes(t)[keptSnapshot]["snapshot_id"], fixture.expectSnapshots(t, "FAILED", "READY").ID)
+	acctest.AssertEqual[any](t, "snapshot_id", readAttributes(t, fixture)[keptSnapshot]["snapshot_id"], expectSnapshots(t, fixture, "FAILED", "READY").ID)
 }

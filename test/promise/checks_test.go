@@ -11,8 +11,8 @@ import (
 
 // putRevision overwrites the streaming template with one that requires the parameter input, and returns triggers with its digest.
 func (f *fixture) putRevision(revision string) config {
-	f.sim.PutTemplate(f.kind.streaming, simulator.Template{Flex: f.kind.isFlex, Streaming: true, Revision: revision, Parameters: []simulator.Parameter{{Name: "input"}}})
-	return config{"triggers": object{"template": fmt.Sprintf("%x", sha256.Sum256(f.sim.ListObjects(f.kind.streaming)[f.kind.streaming]))}}
+	f.Sim.PutTemplate(f.kind.streaming, simulator.Template{Flex: f.kind.isFlex, Streaming: true, Revision: revision, Parameters: []simulator.Parameter{{Name: "input"}}})
+	return config{"triggers": object{"template": fmt.Sprintf("%x", sha256.Sum256(f.Sim.ListObjects(f.kind.streaming)[f.kind.streaming]))}}
 }
 
 var (
@@ -24,31 +24,31 @@ func TestReplacement_FailsPlanIfLaunchWouldFail(t *testing.T) {
 	const foreignSubnetwork = "regions/europe-west1/subnetworks/etl"
 	for name, change := range map[string]config{"attribute": engine, "-replace": nil} {
 		replace := func(f *fixture) config {
-			f.forceReplace = change == nil
+			f.ForceReplace = change == nil
 			return change
 		}
 		runKinds(t, name, simulator.Config{}, func(f *fixture) {
 			f.putRevision("1")
-			f.apply(f.buildStreaming(validInput))
-			f.expectPlanError(f.buildStreaming(replace(f), misspeltInput, config{"triggers": object{"build": "2"}}), "input")
-			f.expectPlanError(f.buildConfig("gs://example-bucket/missing", replace(f), validInput), "gs://example-bucket/missing")
-			f.expectPlanError(f.buildStreaming(replace(f), validInput, config{"subnetwork": foreignSubnetwork}), "Subnetwork in another region")
-			f.expectPlanError(f.buildStreaming(replace(f), validInput, config{"subnetwork": "https://www.googleapis.com/compute/v1/projects/host/" + foreignSubnetwork}), "Subnetwork in another region")
+			f.Apply(f.buildStreaming(validInput))
+			f.ExpectPlanError(f.buildStreaming(replace(f), misspeltInput, config{"triggers": object{"build": "2"}}), "input")
+			f.ExpectPlanError(f.buildConfig("gs://example-bucket/missing", replace(f), validInput), "gs://example-bucket/missing")
+			f.ExpectPlanError(f.buildStreaming(replace(f), validInput, config{"subnetwork": foreignSubnetwork}), "Subnetwork in another region")
+			f.ExpectPlanError(f.buildStreaming(replace(f), validInput, config{"subnetwork": "https://www.googleapis.com/compute/v1/projects/host/" + foreignSubnetwork}), "Subnetwork in another region")
 		})
 	}
 	runKinds(t, "tainted", simulator.Config{}, func(f *fixture) {
 		f.putRevision("1")
-		f.apply(f.buildStreaming(validInput))
-		f.state.Tainted = true
-		f.expectApplyError(f.plan(f.buildConfig("gs://example-bucket/missing", validInput)), "Template cannot be launched")
-		f.expectJobs("*running")
+		f.Apply(f.buildStreaming(validInput))
+		f.State.Tainted = true
+		f.ExpectApplyError(f.Plan(f.buildConfig("gs://example-bucket/missing", validInput)), "Template cannot be launched")
+		f.ExpectJobs("*running")
 	})
 }
 
 func TestTemplateCheck_IsErrorIfTriggersHoldsDigest(t *testing.T) {
 	runKinds(t, "", simulator.Config{}, func(f *fixture) {
-		f.apply(f.buildStreaming(validInput, f.putRevision("1")))
-		f.expectPlanError(f.buildStreaming(misspeltInput, f.putRevision("2")), "input")
-		f.requirePlan(f.buildStreaming(misspeltInput, config{"triggers": object{"build": "2"}}), protocol.ActionUpdate, "only a warning")
+		f.Apply(f.buildStreaming(validInput, f.putRevision("1")))
+		f.ExpectPlanError(f.buildStreaming(misspeltInput, f.putRevision("2")), "input")
+		f.RequireAction(f.buildStreaming(misspeltInput, config{"triggers": object{"build": "2"}}), protocol.ActionUpdate, "only a warning")
 	})
 }

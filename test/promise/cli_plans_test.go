@@ -14,7 +14,7 @@ import (
 )
 
 func TestCLI_TaintedCreationKeepsJob(t *testing.T) {
-	f := newCLIFixture(t)
+	f := setUpCLITest(t)
 	var jobs []cliJob
 	var blocks string
 	for name, line := range map[string]string{
@@ -22,37 +22,37 @@ func TestCLI_TaintedCreationKeepsJob(t *testing.T) {
 	} {
 		jobs, blocks = append(jobs, newCLIJobs(name, false)...), blocks+formatBlocks(newCLIJobs(name, false), line)
 	}
-	f.sim.AddScript(simulator.Script{HoldStart: true})
-	f.write(blocks)
+	f.Sim.AddScript(simulator.Script{HoldStart: true})
+	f.Write(t, blocks)
 	// The second failure leaves a deposed object beside a tainted one.
 	for range 2 {
-		f.sim.ClearFaults()
-		f.sim.AddScript(simulator.Script{HoldStart: true})
-		firstCallIndex, waiting := len(f.sim.Calls()), slices.Clone(jobs)
-		result := f.cli.RunJSON(t, &acctest.Watcher{ListPending: func() (names []string) {
-			calls := f.sim.Calls()[firstCallIndex:]
+		f.Sim.ClearFaults()
+		f.Sim.AddScript(simulator.Script{HoldStart: true})
+		firstCallIndex, waiting := len(f.Sim.Calls()), slices.Clone(jobs)
+		result := f.RunJSON(t, &acctest.Watcher{ListPending: func() (names []string) {
+			calls := f.Sim.Calls()[firstCallIndex:]
 			waiting = slices.DeleteFunc(waiting, func(job cliJob) bool {
 				if countReads(calls, job.name) < 10 {
 					names = append(names, job.name)
 					return false
 				}
-				f.sim.InjectFault(simulator.Fault{Op: simulator.OpGet, JobName: job.name, Status: http.StatusUnauthorized})
+				f.Sim.InjectFault(simulator.Fault{Op: simulator.OpGet, JobName: job.name, Status: http.StatusUnauthorized})
 				return true
 			})
 			return names
 		}}, "apply", "-auto-approve")
 		for _, job := range jobs {
 			acctest.AssertContains(t, formatErrors(result, job), "HTTP 401")
-			acctest.AssertEqual(t, "status of "+job.name, f.cli.ReadState(t)[job.address()].Status, "tainted")
+			acctest.AssertEqual(t, "status of "+job.name, f.ReadState(t)[job.address()].Status, "tainted")
 		}
 	}
-	f.sim.ClearFaults()
-	f.sim.ReleaseJob("")
+	f.Sim.ClearFaults()
+	f.Sim.ReleaseJob("")
 
-	f.apply(blocks)
+	f.Apply(t, blocks)
 
-	f.expectJobs(jobs, "*running")
-	acctest.AssertEqual(t, "stop requests", f.sim.CountCalls(simulator.OpStop), 0)
+	expectJobs(t, f, jobs, "*running")
+	acctest.AssertEqual(t, "stop requests", f.Sim.CountCalls(simulator.OpStop), 0)
 }
 
 func countReads(calls []simulator.Call, jobName string) (readCount int) {
@@ -65,9 +65,9 @@ func countReads(calls []simulator.Call, jobName string) (readCount int) {
 }
 
 func TestCLI_RenameWithoutMovedFailsPlan(t *testing.T) {
-	f := newCLIFixture(t)
+	f := setUpCLITest(t)
 	labelled, keyed := newCLIJobs("label", false), newCLIJobs("key", false)
-	f.apply(formatBlocks(labelled) + formatBlocks(keyed, `for_each = toset(["a"])`))
+	f.Apply(t, formatBlocks(labelled)+formatBlocks(keyed, `for_each = toset(["a"])`))
 	renamed, moved := formatBlocks(keyed, `for_each = toset(["b"])`), ""
 	for i, job := range labelled {
 		renamed += strings.Replace(job.formatBlock(), job.name, "renamed", 1)
@@ -75,23 +75,23 @@ func TestCLI_RenameWithoutMovedFailsPlan(t *testing.T) {
 		moved += fmt.Sprintf("moved {\nfrom = %[1]s[\"a\"]\nto = %[1]s[\"b\"]\n}\n", keyed[i].address())
 	}
 
-	f.write(renamed)
+	f.Write(t, renamed)
 	for _, parallelism := range []string{"-parallelism=1", "-parallelism=10"} {
-		result := f.run("apply", "-auto-approve", parallelism)
+		result := f.RunJSON(t, nil, "apply", "-auto-approve", parallelism)
 		for _, job := range slices.Concat(labelled, keyed) {
 			acctest.AssertContains(t, formatErrors(result, job), "moved {")
 		}
 	}
 
-	f.apply(renamed + moved)
-	f.sim.ExpectJobs(t, slices.Repeat([]string{"RUNNING"}, 6)...)
+	f.Apply(t, renamed+moved)
+	f.Sim.ExpectJobs(t, slices.Repeat([]string{"RUNNING"}, 6)...)
 }
 
 func TestCLI_SavedPlanRejectsOverwrittenTemplate(t *testing.T) {
-	f := newCLIFixture(t)
+	f := setUpCLITest(t)
 	putRevision := func(revision string) {
 		for _, kind := range templateKinds {
-			f.sim.PutTemplate(kind.streaming, simulator.Template{Flex: kind.isFlex, Streaming: true, NoMetadata: true, Revision: revision})
+			f.Sim.PutTemplate(kind.streaming, simulator.Template{Flex: kind.isFlex, Streaming: true, NoMetadata: true, Revision: revision})
 		}
 	}
 	formatPinned := func(jobs []cliJob, line string) (blocks string) {
@@ -102,21 +102,21 @@ func TestCLI_SavedPlanRejectsOverwrittenTemplate(t *testing.T) {
 		return blocks
 	}
 	updated, replaced, created := newCLIJobs("update", false)[:2], newCLIJobs("replace", false)[:2], newCLIJobs("create", false)[:2]
-	f.apply(formatPinned(updated, "") + formatPinned(replaced, ""))
+	f.Apply(t, formatPinned(updated, "")+formatPinned(replaced, ""))
 	putRevision("reviewed")
 	changed := formatPinned(updated, "") + formatPinned(replaced, otherRegion) + formatPinned(created, "")
-	f.write(changed)
-	f.cli.Run(t, "plan", "-out=saved.tfplan")
+	f.Write(t, changed)
+	f.Run(t, "plan", "-out=saved.tfplan")
 	putRevision("unreviewed")
 
-	result := f.run("apply", "saved.tfplan")
+	result := f.RunJSON(t, nil, "apply", "saved.tfplan")
 
 	for _, job := range slices.Concat(updated, replaced) {
 		acctest.AssertContains(t, formatErrors(result, job), "changed after the plan was made")
 	}
 	// A creation has no state in which to carry the digest, so Terraform itself rejects the changed value.
 	acctest.AssertContains(t, result.FormatErrors(), created[0].address(), created[1].address(), "template_digest")
-	f.expectJobs(slices.Concat(updated, replaced), "*running")
-	f.expectJobs(created, "")
-	f.apply(changed)
+	expectJobs(t, f, slices.Concat(updated, replaced), "*running")
+	expectJobs(t, f, created, "")
+	f.Apply(t, changed)
 }

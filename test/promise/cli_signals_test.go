@@ -4,7 +4,6 @@ package promise_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"syscall"
 	"testing"
@@ -64,8 +63,8 @@ func TestSignal_NextApplyConverges(t *testing.T) {
 		"SIGKILL": {syscall.SIGKILL, false}, "SIGKILL, then another machine": {syscall.SIGKILL, true}, "SIGTERM": {syscall.SIGTERM, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newCLIFixture(t)
-			f.sim.SetStorageAccess(simulator.StorageCreateOnly)
+			f := setUpCLITest(t)
+			f.Sim.SetStorageAccess(simulator.StorageCreateOnly)
 			phases, before, after := listPhases(), "", ""
 			formatPhase := func(phase phase, line string) string {
 				if line == absent {
@@ -78,55 +77,52 @@ func TestSignal_NextApplyConverges(t *testing.T) {
 			}
 			for _, phase := range phases {
 				before, after = before+formatPhase(phase, phase.before), after+formatPhase(phase, phase.after)
-				f.scriptJobs(phase, phase.oldScript, nil)
+				scriptJobs(f, phase, phase.oldScript, nil)
 			}
-			f.apply(before)
-			f.sim.ClearFaults()
+			f.Apply(t, before)
+			f.Sim.ClearFaults()
 			for _, phase := range phases {
-				f.scriptJobs(phase, phase.newScript, phase.fault)
+				scriptJobs(f, phase, phase.newScript, phase.fault)
 			}
 
-			f.write(after)
-			f.cli.RunJSON(t, &acctest.Watcher{
-				ListPending: func() []string { return f.listJobsBeforeSignal(phases) },
-				Signal: &acctest.Signal{
-					ProcessAttributes: &syscall.SysProcAttr{Setpgid: true},
-					Send:              func(cli *os.Process) error { return syscall.Kill(-cli.Pid, test.signal) },
-				},
+			f.Write(t, after)
+			f.RunJSON(t, &acctest.Watcher{
+				ListPending: func() []string { return listJobsBeforeSignal(f, phases) },
+				Signal:      acctest.NewGroupSignal(test.signal),
 			}, "apply", "-auto-approve")
 
-			f.sim.ClearFaults()
-			f.sim.ReleaseJob("")
+			f.Sim.ClearFaults()
+			f.Sim.ReleaseJob("")
 			if test.usesBucket {
-				f.cli.Env = append(f.cli.Env, "XDG_CACHE_HOME="+t.TempDir())
+				f.UseEmptyCacheDirectory(t)
 			}
-			f.apply(after)
+			f.Apply(t, after)
 			for _, phase := range phases {
-				f.expectJobs(newCLIJobs(phase.name, phase.isBatch), phase.expected)
+				expectJobs(t, f, newCLIJobs(phase.name, phase.isBatch), phase.expected)
 			}
 		})
 	}
 }
 
-func (f *cliFixture) scriptJobs(phase phase, script simulator.Script, fault *simulator.Fault) {
+func scriptJobs(f *acctest.CLIFixture, phase phase, script simulator.Script, fault *simulator.Fault) {
 	for _, job := range newCLIJobs(phase.name, phase.isBatch) {
 		script.JobName = job.name
-		f.sim.AddScript(script)
+		f.Sim.AddScript(script)
 		if fault != nil {
 			scoped := *fault
 			scoped.JobName = job.name
-			f.sim.InjectFault(scoped)
+			f.Sim.InjectFault(scoped)
 		}
 	}
 }
 
 // listJobsBeforeSignal describes the resources that have not yet reached their phase.
-func (f *cliFixture) listJobsBeforeSignal(phases []phase) (pending []string) {
-	allJobs := f.sim.Jobs()
+func listJobsBeforeSignal(f *acctest.CLIFixture, phases []phase) (pending []string) {
+	allJobs := f.Sim.Jobs()
 	for _, phase := range phases {
 		for _, job := range newCLIJobs(phase.name, phase.isBatch) {
 			named := slices.DeleteFunc(slices.Clone(allJobs), func(candidate simulator.Job) bool { return candidate.Name != job.name })
-			if actual := formatJobs(named, nil); actual != phase.signalAt {
+			if actual := acctest.FormatJobs(named, nil, acctest.SummarizeState); actual != phase.signalAt {
 				pending = append(pending, job.name+": "+actual)
 			}
 		}

@@ -50,46 +50,22 @@ func formatBlocks(jobs []cliJob, lines ...string) (blocks string) {
 	return blocks
 }
 
-// cliFixture is a workspace and the simulator that its provider calls.
-type cliFixture struct {
-	*testing.T
-	cli acctest.Workspace
-	sim *acctest.Service
-}
-
-func newCLIFixture(t *testing.T) *cliFixture {
+// setUpCLITest calls t.Parallel, and returns a fixture that applies all resources concurrently.
+func setUpCLITest(t *testing.T) *acctest.CLIFixture {
 	t.Helper()
 	t.Parallel()
-	return &cliFixture{t, acctest.NewWorkspace(t), acctest.NewService(t, simulator.Config{})}
-}
-
-func (f *cliFixture) write(blocks string) { f.cli.Write(f, f.sim.Provider()+blocks) }
-
-func (f *cliFixture) run(subcommand string, args ...string) acctest.Result {
-	f.Helper()
-	return f.cli.RunJSON(f, nil, subcommand, args...)
-}
-
-// apply ends the test unless the apply succeeds and the next plan is empty.
-func (f *cliFixture) apply(blocks string) {
-	f.Helper()
-	f.write(blocks)
-	if result := f.run("apply", "-auto-approve"); result.Failed {
-		f.Fatalf("the apply failed:\n%s", result.FormatErrors())
-	}
-	f.cli.ExpectEmptyPlan(f)
-}
-
-func (f *cliFixture) listJobs(name string) []simulator.Job {
-	return slices.DeleteFunc(f.sim.Jobs(), func(job simulator.Job) bool { return job.Name != name })
+	f := acctest.NewCLIFixture(t, simulator.Config{})
+	f.Env = append(f.Env, "TF_CLI_ARGS_apply=-parallelism=100")
+	return f
 }
 
 // expectJobs checks the states of each resource's jobs, oldest first. "*" marks the job in state.
-func (f *cliFixture) expectJobs(jobs []cliJob, expected string) {
-	f.Helper()
-	state := f.cli.ReadState(f)
+func expectJobs(t *testing.T, f *acctest.CLIFixture, jobs []cliJob, expected string) {
+	t.Helper()
+	state := f.ReadState(t)
 	for _, job := range jobs {
-		acctest.AssertEqual(f, "the jobs named "+job.name, formatJobs(f.listJobs(job.name), state[job.address()].Attributes["job_id"]), expected)
+		actual := acctest.FormatJobs(f.Sim.ListJobsNamed(job.name), state[job.address()].Attributes["job_id"], acctest.SummarizeState)
+		acctest.AssertEqual(t, "the jobs named "+job.name, actual, expected)
 	}
 }
 

@@ -25,7 +25,7 @@ func runStorageAccess(t *testing.T, test func(f *fixture, location config)) {
 		"read only":   {sharedBucket, simulator.StorageReadOnly},
 	} {
 		runKinds(t, name, simulator.Config{}, func(f *fixture) {
-			f.sim.SetStorageAccess(setup.access)
+			f.Sim.SetStorageAccess(setup.access)
 			test(f, setup.location)
 		})
 	}
@@ -34,43 +34,43 @@ func runStorageAccess(t *testing.T, test func(f *fixture, location config)) {
 func TestJournal_ContinuesOnceAndThenPermitsReruns(t *testing.T) {
 	runStorageAccess(t, func(f *fixture, location config) {
 		desired := f.buildBatch(waitForDone, location)
-		f.killAfterLaunch(desired)
+		f.KillAfterLaunch(desired)
 		time.Sleep(time.Hour)
-		f.apply(desired)
-		f.expectJobs("*done")
-		acctest.AssertContains(f, f.warnings, "continues from an earlier apply", f.getNewestJob().ID)
+		f.Apply(desired)
+		f.ExpectJobs("*done")
+		acctest.AssertContains(f, f.Warnings, "continues from an earlier apply", f.Sim.GetNewestJob().ID)
 
-		f.apply(nil)
-		f.apply(desired)
-		f.expectJobs("done *done")
+		f.Apply(nil)
+		f.Apply(desired)
+		f.ExpectJobs("done *done")
 
-		f.forceReplace = true
-		f.apply(desired)
-		f.expectJobs("done done *done")
+		f.ForceReplace = true
+		f.Apply(desired)
+		f.ExpectJobs("done done *done")
 
-		f.state.Tainted = true
-		f.apply(desired)
-		f.expectJobs("done done done *done")
+		f.State.Tainted = true
+		f.Apply(desired)
+		f.ExpectJobs("done done done *done")
 	})
 }
 
 func TestJournal_SecondWorkspaceHasNameConflict(t *testing.T) {
 	expectConflict := func(f *fixture, desired config) {
-		f.state = nil
-		f.expectApplyError(f.plan(desired), "already has the name")
-		f.expectJobs("running")
+		f.State = nil
+		f.ExpectApplyError(f.Plan(desired), "already has the name")
+		f.ExpectJobs("running")
 	}
 	runStorageAccess(t, func(f *fixture, location config) {
-		f.apply(f.buildStreaming(location))
+		f.Apply(f.buildStreaming(location))
 		expectConflict(f, f.buildStreaming(location))
 		expectConflict(f, f.buildStreaming(location))
 	})
 	runKinds(t, "after an interrupted creation", simulator.Config{}, func(f *fixture) {
 		ctx, cancel := context.WithCancel(f.Context())
 		time.AfterFunc(time.Second, cancel)
-		f.applyPlan(ctx, f.plan(f.buildStreaming()))
+		f.ApplyPlan(ctx, f.Plan(f.buildStreaming()))
 		time.Sleep(time.Minute)
-		f.apply(f.buildStreaming())
+		f.Apply(f.buildStreaming())
 		expectConflict(f, f.buildStreaming())
 	})
 }
@@ -81,13 +81,13 @@ func TestJournal_IsSharedThroughStorage(t *testing.T) {
 		attribute string
 	}{{classic, "temp_location"}, {flex, "temp_location"}, {flex, "staging_location"}} {
 		runKind(t, test.kind, test.attribute, simulator.Config{}, func(f *fixture) {
-			f.sim.SetStorageAccess(simulator.StorageCreateOnly)
+			f.Sim.SetStorageAccess(simulator.StorageCreateOnly)
 			desired := f.buildBatch(waitForDone, config{test.attribute: tempLocation + "/"})
-			f.killAfterLaunch(desired)
+			f.KillAfterLaunch(desired)
 			time.Sleep(time.Hour)
 			f.Setenv("XDG_CACHE_HOME", f.TempDir())
-			f.apply(desired)
-			f.expectJobs("*done")
+			f.Apply(desired)
+			f.ExpectJobs("*done")
 		})
 	}
 }
@@ -95,31 +95,31 @@ func TestJournal_IsSharedThroughStorage(t *testing.T) {
 func TestJournal_UnwritableCacheDoesNotBlockLaunch(t *testing.T) {
 	runKinds(t, "", simulator.Config{}, func(f *fixture) {
 		f.Setenv("XDG_CACHE_HOME", acctest.WriteFile(f, f.TempDir()+"/file", ""))
-		f.sim.SetStorageAccess(simulator.StorageReadOnly)
-		f.apply(f.buildStreaming(sharedBucket))
-		acctest.AssertContains(f, f.warnings, "has no launch journal")
-		f.apply(nil)
-		f.expectJobs("drained")
+		f.Sim.SetStorageAccess(simulator.StorageReadOnly)
+		f.Apply(f.buildStreaming(sharedBucket))
+		acctest.AssertContains(f, f.Warnings, "has no launch journal")
+		f.Apply(nil)
+		f.ExpectJobs("drained")
 	})
 }
 
 func TestJournal_DeniedBucketGivesWarning(t *testing.T) {
 	for access, expectsWarning := range map[simulator.StorageAccess]bool{simulator.StorageReadOnly: true, simulator.StorageCreateOnly: false} {
 		runKinds(t, fmt.Sprint(access), simulator.Config{}, func(f *fixture) {
-			f.sim.SetStorageAccess(access)
-			f.apply(f.buildStreaming(sharedBucket))
-			acctest.AssertEqual(f, "warned", strings.Contains(f.warnings, "has its launch journal on this machine only"), expectsWarning)
-			f.expectJobs("*running")
+			f.Sim.SetStorageAccess(access)
+			f.Apply(f.buildStreaming(sharedBucket))
+			acctest.AssertEqual(f, "warned", strings.Contains(f.Warnings, "has its launch journal on this machine only"), expectsWarning)
+			f.ExpectJobs("*running")
 		})
 	}
 }
 
 func TestPlan_NoChangeReadsOnlyTheJob(t *testing.T) {
 	countPlanCalls := func(f *fixture, desired config) int {
-		f.apply(desired)
-		callCount := len(f.sim.Calls())
-		f.requirePlan(desired, protocol.ActionNoOp)
-		return len(f.sim.Calls()) - callCount
+		f.Apply(desired)
+		callCount := len(f.Sim.Calls())
+		f.RequireAction(desired, protocol.ActionNoOp)
+		return len(f.Sim.Calls()) - callCount
 	}
 	runKinds(t, "streaming", simulator.Config{}, func(f *fixture) {
 		acctest.AssertEqual(f, "calls", countPlanCalls(f, f.buildStreaming(sharedBucket, engine)), 1)

@@ -21,7 +21,7 @@ func runParallelUpdates(t *testing.T, name string, test func(f *fixture, changed
 	} {
 		for _, linksJobs := range []bool{false, true} {
 			runKinds(t, fmt.Sprint(name, "/", spelling, "/linked ", linksJobs), simulator.Config{ParallelUpdateLinksJobs: linksJobs}, func(f *fixture) {
-				f.apply(f.buildStreaming(engine, options, version1))
+				f.Apply(f.buildStreaming(engine, options, version1))
 				time.Sleep(10 * time.Minute)
 				test(f, f.buildStreaming(engine, options, version2))
 			})
@@ -31,35 +31,35 @@ func runParallelUpdates(t *testing.T, name string, test func(f *fixture, changed
 
 func TestServiceParallelUpdate_TracksBothJobs(t *testing.T) {
 	runParallelUpdates(t, "until the old job ends", func(f *fixture, changed config) {
-		f.requirePlan(changed, protocol.ActionUpdate, "will be drained by Dataflow", "does not take over the pipeline's state")
-		f.apply(changed)
-		f.expectJobs("running *running")
-		f.requirePlan(changed, protocol.ActionNoOp, f.sim.Jobs()[0].ID)
+		f.RequireAction(changed, protocol.ActionUpdate, "will be drained by Dataflow", "does not take over the pipeline's state")
+		f.Apply(changed)
+		f.ExpectJobs("running *running")
+		f.RequireAction(changed, protocol.ActionNoOp, f.Sim.Jobs()[0].ID)
 		time.Sleep(2 * time.Hour)
-		f.requirePlan(changed, protocol.ActionNoOp)
-		acctest.AssertEqual(f, "warnings", f.warnings, "")
+		f.RequireAction(changed, protocol.ActionNoOp)
+		acctest.AssertEqual(f, "warnings", f.Warnings, "")
 	})
 	runParallelUpdates(t, "destroy", func(f *fixture, changed config) {
-		f.apply(changed)
-		f.apply(nil)
-		acctest.AssertEqual(f, "active jobs", len(f.sim.ListActiveJobs()), 0)
+		f.Apply(changed)
+		f.Apply(nil)
+		acctest.AssertEqual(f, "active jobs", len(f.Sim.ListActiveJobs()), 0)
 	})
 	runParallelUpdates(t, "kill, apply and destroy", func(f *fixture, changed config) {
-		f.killAfterLaunch(changed)
-		f.apply(changed)
-		f.expectJobs("running *running")
-		f.apply(nil)
-		acctest.AssertEqual(f, "active jobs", len(f.sim.ListActiveJobs()), 0)
+		f.KillAfterLaunch(changed)
+		f.Apply(changed)
+		f.ExpectJobs("running *running")
+		f.Apply(nil)
+		acctest.AssertEqual(f, "active jobs", len(f.Sim.ListActiveJobs()), 0)
 	})
 }
 
 func TestServiceParallelUpdate_FailureReportsActualStates(t *testing.T) {
 	runParallelUpdates(t, "", func(f *fixture, changed config) {
-		f.scriptNextJob(simulator.Script{HoldStart: true, FailStart: "no quota"})
-		plan, oldID := f.plan(changed), f.getNewestJob().ID
-		time.AfterFunc(time.Minute, func() { f.sim.SetState(oldID, "DRAINED") })
-		f.releaseJobsAfter(2 * time.Minute)
-		f.expectApplyError(plan, "no quota", "drained")
-		acctest.AssertEqual(f, "claims that the job was not stopped", strings.Contains(f.errors, "did not stop"), false)
+		f.Sim.ScriptNextJob(simulator.Script{HoldStart: true, FailStart: "no quota"})
+		plan, oldID := f.Plan(changed), f.Sim.GetNewestJob().ID
+		time.AfterFunc(time.Minute, func() { f.Sim.SetState(oldID, "DRAINED") })
+		f.Sim.ReleaseJobsAfter(f, 2*time.Minute)
+		f.ExpectApplyError(plan, "no quota", "drained")
+		acctest.AssertEqual(f, "claims that the job was not stopped", strings.Contains(f.Errors, "did not stop"), false)
 	})
 }

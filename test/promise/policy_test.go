@@ -14,18 +14,18 @@ func TestDeletionPolicy_ForbidsImplicitStop(t *testing.T) {
 	for name, policy := range map[string]config{"PREVENT": prevent, "ABANDON": abandon} {
 		runKinds(t, name+"/incompatible update", simulator.Config{}, func(f *fixture) {
 			relaunch := config{"on_incompatible_update": "drain_and_relaunch"}
-			f.apply(f.buildStreaming(policy, relaunch, version1))
-			f.scriptNextJob(simulator.Script{Incompatible: true})
-			f.expectApplyError(f.plan(f.buildStreaming(policy, relaunch, version2)), "not compatible", "deletion_policy")
-			f.expectJobs("*running failed")
+			f.Apply(f.buildStreaming(policy, relaunch, version1))
+			f.Sim.ScriptNextJob(simulator.Script{Incompatible: true})
+			f.ExpectApplyError(f.Plan(f.buildStreaming(policy, relaunch, version2)), "not compatible", "deletion_policy")
+			f.ExpectJobs("*running failed")
 		})
 		for _, reportsBatch := range []bool{false, true} {
 			runKind(t, flex, fmt.Sprint(name, "/queued batch job/reports batch ", reportsBatch), simulator.Config{QueuedReportsBatch: reportsBatch}, func(f *fixture) {
-				f.scriptNextJob(simulator.Script{SlowStart: time.Minute, HoldRun: true})
-				f.apply(f.buildBatch(policy, noWait, version1))
-				f.expectApplyError(f.plan(f.buildBatch(policy, noWait, version2)), "Nothing was stopped")
-				acctest.AssertEqual(f, "stop requests", f.sim.CountCalls(simulator.OpStop), 0)
-				acctest.AssertEqual(f, "jobs", len(f.sim.Jobs()), 1)
+				f.Sim.ScriptNextJob(simulator.Script{SlowStart: time.Minute, HoldRun: true})
+				f.Apply(f.buildBatch(policy, noWait, version1))
+				f.ExpectApplyError(f.Plan(f.buildBatch(policy, noWait, version2)), "Nothing was stopped")
+				acctest.AssertEqual(f, "stop requests", f.Sim.CountCalls(simulator.OpStop), 0)
+				acctest.AssertEqual(f, "jobs", len(f.Sim.Jobs()), 1)
 			})
 		}
 	}
@@ -33,42 +33,42 @@ func TestDeletionPolicy_ForbidsImplicitStop(t *testing.T) {
 
 func TestPrevent_PermitsRerunOfFinishedJob(t *testing.T) {
 	runKinds(t, "", simulator.Config{}, func(f *fixture) {
-		f.apply(f.buildBatch(prevent, waitForDone, version1))
-		f.apply(f.buildBatch(prevent, waitForDone, version2))
-		f.forceReplace = true
-		f.apply(f.buildBatch(prevent, waitForDone, version2))
-		f.expectJobs("done done *done")
+		f.Apply(f.buildBatch(prevent, waitForDone, version1))
+		f.Apply(f.buildBatch(prevent, waitForDone, version2))
+		f.ForceReplace = true
+		f.Apply(f.buildBatch(prevent, waitForDone, version2))
+		f.ExpectJobs("done done *done")
 	})
 }
 
 func TestAbandon_ReplacementNeedsAnotherName(t *testing.T) {
 	const expected = "would block its replacement"
 	runKinds(t, "streaming", simulator.Config{}, func(f *fixture) {
-		f.apply(f.buildStreaming(abandon))
-		f.expectPlanError(f.buildStreaming(abandon, engine), expected)
-		f.expectPlanError(f.buildStreaming(engine), expected)
-		f.forceReplace = true
-		f.expectPlanError(f.buildStreaming(abandon), expected)
+		f.Apply(f.buildStreaming(abandon))
+		f.ExpectPlanError(f.buildStreaming(abandon, engine), expected)
+		f.ExpectPlanError(f.buildStreaming(engine), expected)
+		f.ForceReplace = true
+		f.ExpectPlanError(f.buildStreaming(abandon), expected)
 		// Terraform shows a tainted job to the provider only at apply.
-		f.state.Tainted = true
-		f.expectApplyError(f.plan(f.buildStreaming(abandon)), expected)
-		f.expectJobs("*running")
-		f.apply(f.buildStreaming(abandon, engine, config{"name": "orders-2"}))
-		f.expectJobs("running *running")
+		f.State.Tainted = true
+		f.ExpectApplyError(f.Plan(f.buildStreaming(abandon)), expected)
+		f.ExpectJobs("*running")
+		f.Apply(f.buildStreaming(abandon, engine, config{"name": "orders-2"}))
+		f.ExpectJobs("running *running")
 	})
 	runKinds(t, "batch", simulator.Config{}, func(f *fixture) {
-		f.apply(f.buildBatch(abandon, version1))
-		f.expectPlanError(f.buildBatch(abandon, version2), expected)
+		f.Apply(f.buildBatch(abandon, version1))
+		f.ExpectPlanError(f.buildBatch(abandon, version2), expected)
 		time.Sleep(time.Hour)
-		f.apply(f.buildBatch(abandon, version2))
-		f.expectJobs("done *running")
+		f.Apply(f.buildBatch(abandon, version2))
+		f.ExpectJobs("done *running")
 	})
 	runKinds(t, "tainted batch job that the service has deleted", simulator.Config{}, func(f *fixture) {
-		f.apply(f.buildBatch(abandon, version1))
+		f.Apply(f.buildBatch(abandon, version1))
 		time.Sleep(31 * 24 * time.Hour)
-		f.state.Tainted = true
-		f.apply(f.buildBatch(abandon, version2))
-		f.expectJobs("done *running")
+		f.State.Tainted = true
+		f.Apply(f.buildBatch(abandon, version2))
+		f.ExpectJobs("done *running")
 	})
 }
 
@@ -91,30 +91,30 @@ func TestFinishedBatchJob_RerunsOnlyForAnotherResult(t *testing.T) {
 		"region":           {config{"region": "europe-west1"}, "done *done"},
 	} {
 		runKinds(t, name, simulator.Config{}, func(f *fixture) {
-			f.apply(f.buildBatch(waitForDone, sharedBucket))
-			f.apply(f.buildBatch(waitForDone, sharedBucket, test.change))
-			f.expectJobs(test.expected)
+			f.Apply(f.buildBatch(waitForDone, sharedBucket))
+			f.Apply(f.buildBatch(waitForDone, sharedBucket, test.change))
+			f.ExpectJobs(test.expected)
 		})
 	}
 	runKinds(t, "next run", simulator.Config{}, func(f *fixture) {
-		f.apply(f.buildBatch(waitForDone))
-		f.apply(f.buildBatch(waitForDone, config{"max_workers": 7}))
-		f.apply(f.buildBatch(waitForDone, config{"max_workers": 7}, version2))
-		f.expectJobs("done *done")
-		acctest.AssertEqual(f, "max workers", f.getNewestJob().MaxWorkers, 7)
+		f.Apply(f.buildBatch(waitForDone))
+		f.Apply(f.buildBatch(waitForDone, config{"max_workers": 7}))
+		f.Apply(f.buildBatch(waitForDone, config{"max_workers": 7}, version2))
+		f.ExpectJobs("done *done")
+		acctest.AssertEqual(f, "max workers", f.Sim.GetNewestJob().MaxWorkers, 7)
 	})
 }
 
 func TestSavedUpdate_FailsIfJobHasStopped(t *testing.T) {
 	for _, state := range []string{"CANCELLED", "FAILED", "DRAINED", "DRAINING", "CANCELLING"} {
 		runKinds(t, state, simulator.Config{}, func(f *fixture) {
-			f.apply(f.buildStreaming(version1))
-			plan := f.requirePlan(f.buildStreaming(version2), protocol.ActionUpdate)
-			f.sim.SetState(f.getNewestJob().ID, state)
-			f.expectApplyError(plan, "Make a new plan")
-			acctest.AssertEqual(f, "jobs", len(f.sim.Jobs()), 1)
-			f.apply(f.buildStreaming(version2))
-			acctest.AssertContains(f, f.warnings, "starts without pipeline state")
+			f.Apply(f.buildStreaming(version1))
+			plan := f.RequireAction(f.buildStreaming(version2), protocol.ActionUpdate)
+			f.Sim.SetState(f.Sim.GetNewestJob().ID, state)
+			f.ExpectApplyError(plan, "Make a new plan")
+			acctest.AssertEqual(f, "jobs", len(f.Sim.Jobs()), 1)
+			f.Apply(f.buildStreaming(version2))
+			acctest.AssertContains(f, f.Warnings, "starts without pipeline state")
 		})
 	}
 }
@@ -122,14 +122,14 @@ func TestSavedUpdate_FailsIfJobHasStopped(t *testing.T) {
 func TestDestroy_IgnoresStopSettingsOfPendingUpdate(t *testing.T) {
 	for name, settings := range map[string]config{"abandon": abandon, "cancel": {"on_delete": "cancel"}} {
 		runKinds(t, name, simulator.Config{}, func(f *fixture) {
-			f.apply(f.buildStreaming(version1))
-			f.scriptNextJob(simulator.Script{HoldStart: true})
-			f.expectApplyError(f.plan(f.buildStreaming(version2, settings, config{"timeouts": object{"update": "1m"}})), "still starting")
-			plan := f.requirePlan(nil, protocol.ActionDestroy, "will be drained")
-			f.releaseJobsAfter(time.Minute)
+			f.Apply(f.buildStreaming(version1))
+			f.Sim.ScriptNextJob(simulator.Script{HoldStart: true})
+			f.ExpectApplyError(f.Plan(f.buildStreaming(version2, settings, config{"timeouts": object{"update": "1m"}})), "still starting")
+			plan := f.RequireAction(nil, protocol.ActionDestroy, "will be drained")
+			f.Sim.ReleaseJobsAfter(f, time.Minute)
 
-			f.applyPlan(f.Context(), plan)
-			f.expectJobs("updated drained")
+			f.ApplyPlan(f.Context(), plan)
+			f.ExpectJobs("updated drained")
 		})
 	}
 }

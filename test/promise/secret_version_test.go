@@ -13,21 +13,21 @@ func TestFirstSecretVersion_DoesNotRerunLegacyBatchJob(t *testing.T) {
 	const versionAttribute = "secret_parameters_wo_version"
 	secret := config{"secret_parameters_wo": object{"apiKey": "first-value"}, versionAttribute: 1}
 	convertToLegacyState := func(f *fixture) {
-		f.state.Attributes[versionAttribute], f.state.Attributes["planned_action"] = tftypes.NewValue(tftypes.Number, nil), tftypes.NewValue(tftypes.String, nil)
+		f.State.Attributes[versionAttribute], f.State.Attributes["planned_action"] = tftypes.NewValue(tftypes.Number, nil), tftypes.NewValue(tftypes.String, nil)
 	}
 	runKinds(t, "launched with secrets", simulator.Config{}, func(f *fixture) {
-		f.apply(f.buildBatch(waitForDone, secret))
+		f.Apply(f.buildBatch(waitForDone, secret))
 		convertToLegacyState(f)
-		f.apply(f.buildBatch(waitForDone, secret))
-		acctest.AssertContains(f, f.warnings, "only changes state")
-		f.expectJobs("*done")
-		f.apply(f.buildBatch(waitForDone, secret, config{versionAttribute: 2}))
-		f.expectJobs("done *done")
+		f.Apply(f.buildBatch(waitForDone, secret))
+		acctest.AssertContains(f, f.Warnings, "only changes state")
+		f.ExpectJobs("*done")
+		f.Apply(f.buildBatch(waitForDone, secret, config{versionAttribute: 2}))
+		f.ExpectJobs("done *done")
 	})
 	runKinds(t, "launched without secrets", simulator.Config{}, func(f *fixture) {
-		f.apply(f.buildBatch(waitForDone))
+		f.Apply(f.buildBatch(waitForDone))
 		convertToLegacyState(f)
-		f.apply(f.buildBatch(waitForDone, secret))
-		f.expectJobs("done *done")
+		f.Apply(f.buildBatch(waitForDone, secret))
+		f.ExpectJobs("done *done")
 	})
 }

@@ -20,12 +20,12 @@ func TestWait_RetriesAccessErrors(t *testing.T) {
 	for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusFound} {
 		runKinds(t, fmt.Sprint(status), simulator.Config{}, func(f *fixture) {
 			for _, desired := range []config{f.buildStreaming(version1), f.buildStreaming(version2), nil} {
-				plan := f.plan(desired)
-				f.sim.InjectFault(simulator.Fault{Op: simulator.OpGet, Skip: 3, Times: 2, Status: status})
-				f.applyPlan(f.Context(), plan)
-				acctest.AssertEqual(f, "errors", f.errors, "")
+				plan := f.Plan(desired)
+				f.Sim.InjectFault(simulator.Fault{Op: simulator.OpGet, Skip: 3, Times: 2, Status: status})
+				f.ApplyPlan(f.Context(), plan)
+				acctest.AssertEqual(f, "errors", f.Errors, "")
 			}
-			f.expectJobs("updated drained")
+			f.ExpectJobs("updated drained")
 		})
 	}
 }
@@ -33,10 +33,10 @@ func TestWait_RetriesAccessErrors(t *testing.T) {
 // failCreation leaves a tainted resource whose job is still starting.
 func (f *fixture) failCreation(desired config) {
 	f.Helper()
-	f.scriptNextJob(simulator.Script{HoldStart: true})
-	f.expectApplyError(f.plan(desired), "Unable to launch job")
-	f.expectJobs("*starting")
-	f.sim.ClearFaults()
+	f.Sim.ScriptNextJob(simulator.Script{HoldStart: true})
+	f.ExpectApplyError(f.Plan(desired), "Unable to launch job")
+	f.ExpectJobs("*starting")
+	f.Sim.ClearFaults()
 }
 
 func TestFailedCreation_NextApplyKeepsJob(t *testing.T) {
@@ -45,18 +45,18 @@ func TestFailedCreation_NextApplyKeepsJob(t *testing.T) {
 			name, switches := fmt.Sprint(name, "/hidden labels ", hidesLabels), simulator.Config{QueuedHidesUserLabels: hidesLabels}
 			runKinds(t, name+"/timeout", switches, func(f *fixture) {
 				f.failCreation(f.buildStreaming(extra, shortCreateTimeout))
-				f.expectApplyError(f.plan(f.buildStreaming(extra, shortCreateTimeout)), "timeouts.create")
-				f.releaseJobsAfter(5 * time.Minute)
-				f.apply(f.buildStreaming(extra))
-				f.expectJobs("*running")
+				f.ExpectApplyError(f.Plan(f.buildStreaming(extra, shortCreateTimeout)), "timeouts.create")
+				f.Sim.ReleaseJobsAfter(f, 5*time.Minute)
+				f.Apply(f.buildStreaming(extra))
+				f.ExpectJobs("*running")
 			})
 			runKinds(t, name+"/expired token", switches, func(f *fixture) {
-				f.sim.InjectFault(simulator.Fault{Op: simulator.OpGet, Skip: 1, Status: http.StatusUnauthorized})
+				f.Sim.InjectFault(simulator.Fault{Op: simulator.OpGet, Skip: 1, Status: http.StatusUnauthorized})
 				f.failCreation(f.buildBatch(extra, waitForDone))
-				f.sim.ReleaseJob("")
+				f.Sim.ReleaseJob("")
 				time.Sleep(time.Hour)
-				f.apply(f.buildBatch(extra, waitForDone))
-				f.expectJobs("*done")
+				f.Apply(f.buildBatch(extra, waitForDone))
+				f.ExpectJobs("*done")
 			})
 		}
 	}
@@ -74,56 +74,56 @@ func TestFailedCreation_IsStoppedByDestroyOrAnotherLaunch(t *testing.T) {
 	} {
 		runKinds(t, name, simulator.Config{}, func(f *fixture) {
 			f.failCreation(f.buildStreaming(shortCreateTimeout))
-			f.sim.ReleaseJob("")
+			f.Sim.ReleaseJob("")
 			time.Sleep(time.Minute)
 			if test.untaint {
-				f.state.Tainted = false
-				f.apply(f.buildStreaming(shortCreateTimeout))
+				f.State.Tainted = false
+				f.Apply(f.buildStreaming(shortCreateTimeout))
 			}
 			if test.desired == nil {
-				f.apply(nil)
+				f.Apply(nil)
 			} else {
-				f.apply(f.buildStreaming(test.desired))
+				f.Apply(f.buildStreaming(test.desired))
 			}
-			f.expectJobs(test.expected)
+			f.ExpectJobs(test.expected)
 		})
 	}
 	runKind(t, flex, "second timeout, destroy", simulator.Config{QueuedHidesUserLabels: true}, func(f *fixture) {
 		f.failCreation(f.buildStreaming(shortCreateTimeout))
-		f.expectApplyError(f.plan(f.buildStreaming(shortCreateTimeout)), "timeouts.create")
-		f.releaseJobsAfter(time.Minute)
-		f.apply(nil)
-		f.expectJobs("drained")
+		f.ExpectApplyError(f.Plan(f.buildStreaming(shortCreateTimeout)), "timeouts.create")
+		f.Sim.ReleaseJobsAfter(f, time.Minute)
+		f.Apply(nil)
+		f.ExpectJobs("drained")
 	})
 	runKinds(t, "untaint, killed update, destroy", simulator.Config{}, func(f *fixture) {
 		f.failCreation(f.buildStreaming(shortCreateTimeout))
-		f.state.Tainted = false
-		f.releaseJobsAfter(time.Second)
-		f.killAfterLaunch(f.buildStreaming(version2))
+		f.State.Tainted = false
+		f.Sim.ReleaseJobsAfter(f, time.Second)
+		f.KillAfterLaunch(f.buildStreaming(version2))
 		time.Sleep(time.Minute)
-		f.apply(nil)
-		f.expectJobs("updated drained")
+		f.Apply(nil)
+		f.ExpectJobs("updated drained")
 	})
 }
 
 func TestWait_UnknownStateIsNotRunning(t *testing.T) {
 	holdInUnknownState := func(f *fixture) {
-		f.scriptNextJob(simulator.Script{HoldInState: "WARMING_UP"})
-		f.releaseJobsAfter(5 * time.Minute)
+		f.Sim.ScriptNextJob(simulator.Script{HoldInState: "WARMING_UP"})
+		f.Sim.ReleaseJobsAfter(f, 5*time.Minute)
 	}
 	runKinds(t, "", simulator.Config{}, func(f *fixture) {
 		holdInUnknownState(f)
-		f.apply(f.buildStreaming(version1))
-		f.expectJobs("*running")
+		f.Apply(f.buildStreaming(version1))
+		f.ExpectJobs("*running")
 		holdInUnknownState(f)
-		f.apply(f.buildStreaming(version2))
-		f.expectJobs("updated *running")
+		f.Apply(f.buildStreaming(version2))
+		f.ExpectJobs("updated *running")
 	})
 }
 
 func (f *fixture) resumeJob(job simulator.Job) {
 	f.Helper()
-	service, err := dataflow.NewService(f.Context(), option.WithEndpoint("http://127.0.0.1/"), option.WithHTTPClient(&http.Client{Transport: f.transport}))
+	service, err := dataflow.NewService(f.Context(), option.WithEndpoint("http://127.0.0.1/"), option.WithHTTPClient(&http.Client{Transport: f.Sim.Transport()}))
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -137,34 +137,34 @@ func (f *fixture) resumeJob(job simulator.Job) {
 func TestWait_EndsWhenJobPauses(t *testing.T) {
 	runKinds(t, "", simulator.Config{}, func(f *fixture) {
 		desired, start := f.buildBatch(waitForDone, config{"additional_experiments": []any{"pause_on_failure"}}), time.Now()
-		f.scriptNextJob(simulator.Script{WorkerError: "table not found"})
+		f.Sim.ScriptNextJob(simulator.Script{WorkerError: "table not found"})
 		for range 2 {
-			f.expectApplyError(f.plan(desired), "is paused", "table not found", "gcloud dataflow jobs resume")
-			f.expectJobs("*paused")
+			f.ExpectApplyError(f.Plan(desired), "is paused", "table not found", "gcloud dataflow jobs resume")
+			f.ExpectJobs("*paused")
 		}
 		acctest.AssertEqual(f, "ended within an hour", time.Since(start) < time.Hour, true)
-		f.resumeJob(f.getNewestJob())
+		f.resumeJob(f.Sim.GetNewestJob())
 		time.Sleep(5 * time.Second) // the job reads as paused until it has resumed
-		f.apply(desired)
-		f.expectJobs("*done")
+		f.Apply(desired)
+		f.ExpectJobs("*done")
 	})
 }
 
 func TestWait_MissingBatchJobIsNotDone(t *testing.T) {
 	runKinds(t, "", simulator.Config{}, func(f *fixture) {
-		f.scriptNextJob(simulator.Script{HoldRun: true})
-		f.apply(f.buildBatch())
-		f.sim.SetJobHidden(f.getNewestJob().ID, true)
+		f.Sim.ScriptNextJob(simulator.Script{HoldRun: true})
+		f.Apply(f.buildBatch())
+		f.Sim.SetJobHidden(f.Sim.GetNewestJob().ID, true)
 		for range 2 {
-			f.state = f.requirePlan(f.buildBatch(), protocol.ActionNoOp, "may not be running").Prior
+			f.State = f.RequireAction(f.buildBatch(), protocol.ActionNoOp, "may not be running").Prior
 		}
-		f.expectApplyError(f.plan(f.buildBatch(waitForDone)), "no longer found")
+		f.ExpectApplyError(f.Plan(f.buildBatch(waitForDone)), "no longer found")
 
-		f.sim.SetJobHidden(f.getNewestJob().ID, false)
-		acctest.AssertEqual(f, "state", f.plan(f.buildBatch()).Prior.GetString("state"), "JOB_STATE_RUNNING")
-		f.releaseJobsAfter(time.Minute)
-		f.apply(f.buildBatch(waitForDone))
-		f.expectJobs("*done")
+		f.Sim.SetJobHidden(f.Sim.GetNewestJob().ID, false)
+		acctest.AssertEqual(f, "state", f.Plan(f.buildBatch()).Prior.GetString("state"), "JOB_STATE_RUNNING")
+		f.Sim.ReleaseJobsAfter(f, time.Minute)
+		f.Apply(f.buildBatch(waitForDone))
+		f.ExpectJobs("*done")
 	})
 }
 
@@ -172,15 +172,15 @@ func TestStop_RespectsUpdateQuota(t *testing.T) {
 	for _, mode := range []string{"drain", "cancel"} {
 		for _, drainsWhileStarting := range []bool{false, true} {
 			runKinds(t, fmt.Sprint(mode, "/drain while starting ", drainsWhileStarting), simulator.Config{DrainWhileStarting: drainsWhileStarting}, func(f *fixture) {
-				f.scriptNextJob(simulator.Script{SlowStart: 3 * time.Minute})
-				f.apply(f.buildStreaming(noWait, config{"on_delete": mode}))
-				f.apply(nil)
-				acctest.AssertEqual(f, "active jobs", len(f.sim.ListActiveJobs()), 0)
+				f.Sim.ScriptNextJob(simulator.Script{SlowStart: 3 * time.Minute})
+				f.Apply(f.buildStreaming(noWait, config{"on_delete": mode}))
+				f.Apply(nil)
+				acctest.AssertEqual(f, "active jobs", len(f.Sim.ListActiveJobs()), 0)
 				if !f.kind.isFlex {
-					acctest.AssertEqual(f, "stop requests for a pending job", f.sim.CountCalls(simulator.OpStop), 1)
+					acctest.AssertEqual(f, "stop requests for a pending job", f.Sim.CountCalls(simulator.OpStop), 1)
 				}
 				var previous time.Time
-				for _, call := range f.sim.Calls() {
+				for _, call := range f.Sim.Calls() {
 					if call.Op != simulator.OpStop {
 						continue
 					}
@@ -197,10 +197,10 @@ func TestStop_RespectsUpdateQuota(t *testing.T) {
 func TestStop_StuckCancelNamesForceCancel(t *testing.T) {
 	for _, mode := range []string{"cancel", "drain_then_cancel"} {
 		runKinds(t, mode, simulator.Config{}, func(f *fixture) {
-			f.scriptNextJob(simulator.Script{HoldDrain: true, HoldCancel: true})
-			f.apply(f.buildStreaming(config{"on_delete": mode}))
-			f.expectApplyError(f.plan(nil), "still cancelling", "gcloud dataflow jobs cancel "+f.getNewestJob().ID, "--force")
-			f.expectJobs("*cancelling")
+			f.Sim.ScriptNextJob(simulator.Script{HoldDrain: true, HoldCancel: true})
+			f.Apply(f.buildStreaming(config{"on_delete": mode}))
+			f.ExpectApplyError(f.Plan(nil), "still cancelling", "gcloud dataflow jobs cancel "+f.Sim.GetNewestJob().ID, "--force")
+			f.ExpectJobs("*cancelling")
 		})
 	}
 }

@@ -8,12 +8,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"google.golang.org/api/option"
@@ -48,39 +45,31 @@ const (
 
 type config = protocol.Config
 
-// fixture is one resource, named "orders", with its own simulator.
+// fixture is one resource, named "orders". It formats each job as "VERSION:state".
 type fixture struct {
-	*testing.T
-	*simulator.Simulator
-	resourceType string
-	transport    http.RoundTripper
-	baseURL      string
+	*protocol.Fixture
 	// attributes are added to the configuration of every release.
-	attributes, providerConfig config
-	// interceptRequest, unless nil, handles the provider's requests in place of transport.
-	interceptRequest func(*http.Request) (*http.Response, error)
-
-	state *protocol.Instance
-	// errors and warnings are those of the last plan and its apply.
-	errors, warnings string
+	attributes config
 }
 
 func runFixture(t *testing.T, resourceType string, settings simulator.Config, run func(f *fixture)) {
 	t.Helper()
 	if resourceType == programJob {
-		service := acctest.NewService(t, settings)
-		run(&fixture{T: t, Simulator: service.Simulator, resourceType: resourceType, transport: service.Transport(), baseURL: service.URL, attributes: config{}})
+		f := protocol.NewRealTimeFixture(t, resourceType, settings)
+		f.FormatJob = formatJob
+		run(&fixture{f, config{}})
 		return
 	}
-	synctest.Test(t, func(t *testing.T) {
-		settings.StateDuration, settings.WorkerStartup = 20*time.Second, 3*time.Minute
-		sim := simulator.New(settings)
-		sim.PutTemplate(acctest.ClassicStreaming, simulator.Template{Streaming: true, NoMetadata: true})
-		sim.PutTemplate(acctest.ClassicBatch, simulator.Template{NoMetadata: true})
-		sim.PutTemplate(acctest.FlexStreaming, simulator.Template{Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "message"}}})
-		named, _ := sim.Transport().(interface{ GetBaseURL() string })
-		run(&fixture{T: t, Simulator: sim, resourceType: resourceType, transport: sim.Transport(), baseURL: named.GetBaseURL(), attributes: config{}})
+	settings.StateDuration, settings.WorkerStartup = 20*time.Second, 3*time.Minute
+	protocol.Simulate(t, resourceType, settings, func(f *protocol.Fixture) {
+		f.Sim.PutTemplate(acctest.FlexStreaming, simulator.Template{Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "message"}}})
+		f.FormatJob = formatJob
+		run(&fixture{f, config{}})
 	})
+}
+
+func formatJob(job simulator.Job) string {
+	return job.Labels["version"] + ":" + strings.ToLower(acctest.FormatState(job))
 }
 
 // runSubtest is runFixture in a parallel subtest, with the simulator's default assumptions.
@@ -92,25 +81,10 @@ func runSubtest(t *testing.T, name, resourceType string, run func(f *fixture)) {
 	})
 }
 
-func (f *fixture) GetBaseURL() string { return f.baseURL }
-
-func (f *fixture) RoundTrip(request *http.Request) (*http.Response, error) {
-	if f.interceptRequest != nil {
-		return f.interceptRequest(request)
-	}
-	return f.transport.RoundTrip(request)
-}
-
-func rejectRequest() *http.Response {
-	recorder := httptest.NewRecorder()
-	recorder.WriteHeader(http.StatusBadRequest)
-	return recorder.Result()
-}
-
 // setStrategy adds a health check and a rollout strategy to every release.
 func (f *fixture) setStrategy(strategy string) {
 	f.attributes["health_check"], f.attributes["rollout"] = config{}, config{"strategy": strategy}
-	if f.resourceType == programJob {
+	if f.ResourceType == programJob {
 		f.attributes["health_check"] = config{"stable_for": "50ms"}
 	}
 }
@@ -120,7 +94,7 @@ func (f *fixture) setStrategy(strategy string) {
 func (f *fixture) buildRelease(version int, overrides ...config) config {
 	text := fmt.Sprint(version)
 	release := config{"name": "orders", "labels": config{"version": text}, "parameters": config{"message": text}}
-	switch f.resourceType {
+	switch f.ResourceType {
 	case classicJob:
 		release["template_gcs_path"] = acctest.ClassicStreaming
 	case flexJob:
@@ -145,52 +119,12 @@ func (f *fixture) buildRelease(version int, overrides ...config) config {
 // scriptVersion applies script to every later launch of version.
 func (f *fixture) scriptVersion(version int, script simulator.Script) {
 	script.Labels = map[string]string{"version": fmt.Sprint(version)}
-	f.AddScript(script)
+	f.Sim.AddScript(script)
 }
 
-func (f *fixture) newDriver() *protocol.Driver {
-	return protocol.NewDriver(f, f, f.resourceType, f.providerConfig)
-}
-
-// plan validates and plans release, or a destroy if it is nil.
-func (f *fixture) plan(release config) *protocol.Plan {
-	f.Helper()
-	driver := f.newDriver()
-	var plan *protocol.Plan
-	if release == nil || driver.Validate(release) {
-		plan = driver.Plan(f.state, release)
-	}
-	if plan == nil {
-		f.Fatalf("the plan failed: %v", driver.Errors)
-	}
-	f.errors, f.warnings = "", plan.Warnings
-	return plan
-}
-
-func (f *fixture) applyPlan(ctx context.Context, plan *protocol.Plan) {
-	driver := f.newDriver() //nolint:contextcheck // ctx simulates SIGINT for the apply only
-	f.state, _ = driver.Apply(ctx, plan)
-	f.errors, f.warnings = strings.Join(driver.Errors, "\n"), strings.Join(append(driver.Warnings, plan.Warnings), "\n")
-}
-
-// apply ends the test unless the apply succeeds and the next plan is empty.
-func (f *fixture) apply(release config) {
-	f.Helper()
-	if f.applyPlan(f.Context(), f.plan(release)); f.errors != "" {
-		f.Fatalf("the apply failed: %s\njobs: %s", f.errors, f.formatJobs())
-	}
-	warnings := f.warnings
-	f.expectAction(release, noChanges)
-	f.warnings = warnings
-}
-
-// applyExpectingError fails the test unless the apply has an error with each substring.
 func (f *fixture) applyExpectingError(release config, substrings ...string) {
 	f.Helper()
-	if f.applyPlan(f.Context(), f.plan(release)); f.errors == "" {
-		f.Fatalf("the apply succeeded; jobs: %s", f.formatJobs())
-	}
-	acctest.AssertContains(f, f.errors, substrings...)
+	f.ExpectApplyError(f.Plan(release), substrings...)
 }
 
 // The results of getPlannedAction that are not values of planned_action.
@@ -212,51 +146,31 @@ func getPlannedAction(plan *protocol.Plan) string {
 // expectAction plans release, and checks planned_action and the warnings.
 func (f *fixture) expectAction(release config, expected string, warnings ...string) {
 	f.Helper()
-	if actual := getPlannedAction(f.plan(release)); actual != expected {
-		f.Errorf("planned_action: actual %s, expected %s\njobs: %s\n%s", actual, expected, f.formatJobs(), f.warnings)
+	if actual := getPlannedAction(f.RequirePlan(release)); actual != expected {
+		f.Errorf("planned_action: actual %s, expected %s\njobs: %s\n%s", actual, expected, f.FormatJobs(), f.Warnings)
 	}
-	acctest.AssertContains(f, f.warnings, warnings...)
-}
-
-// formatJobs returns every job as "VERSION:state", oldest first. The job in state has the prefix "*".
-func (f *fixture) formatJobs() string {
-	var jobs []string
-	for _, job := range f.Jobs() {
-		text := job.Labels["version"] + ":" + strings.ToLower(acctest.FormatState(job))
-		if job.ID == f.state.GetString("job_id") {
-			text = "*" + text
-		}
-		jobs = append(jobs, text)
-	}
-	return strings.Join(jobs, " ")
-}
-
-func (f *fixture) expectJobs(expected string) {
-	f.Helper()
-	if actual := f.formatJobs(); actual != expected {
-		f.Fatalf("jobs: actual %q, expected %q\n%s", actual, expected, f.errors)
-	}
+	acctest.AssertContains(f, f.Warnings, warnings...)
 }
 
 // expectStateMatchesJob checks that the attributes in state are those of the job that it holds.
 func (f *fixture) expectStateMatchesJob() {
 	f.Helper()
-	job, _ := f.Job(f.state.GetString("job_id"))
+	job := f.GetJob()
 	labels := config{"version": job.Labels["version"]}
 	acctest.AssertEqual(f, "labels, effective_labels, job_name and state",
-		[]any{f.state.GetValue("labels"), f.state.GetValue("effective_labels"), f.state.GetValue("job_name"), f.state.GetValue("state")},
+		[]any{f.State.GetValue("labels"), f.State.GetValue("effective_labels"), f.State.GetValue("job_name"), f.State.GetValue("state")},
 		[]any{labels, labels, job.Name, job.State})
 }
 
 // destroy checks that a destroy leaves no active job, which shows that state tracked every job.
 func (f *fixture) destroy() {
 	f.Helper()
-	f.ClearFaults()
-	f.ReleaseJob("")
-	f.apply(nil)
-	for _, job := range f.Jobs() {
+	f.Sim.ClearFaults()
+	f.Sim.ReleaseJob("")
+	f.Apply(nil)
+	for _, job := range f.Sim.Jobs() {
 		if job.Active() {
-			f.Errorf("the destroy left job %s; jobs: %s", job.ID, f.formatJobs())
+			f.Errorf("the destroy left job %s; jobs: %s", job.ID, f.FormatJobs())
 		}
 	}
 }

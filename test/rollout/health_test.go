@@ -48,18 +48,18 @@ func TestHealthCheck_FirstLaunch(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			runFixture(t, flexJob, c.settings, func(f *fixture) {
-				f.AddScript(c.script)
+				f.Sim.AddScript(c.script)
 				if c.fault != nil {
-					f.InjectFault(*c.fault)
+					f.Sim.InjectFault(*c.fault)
 				}
 				release, startTime := f.buildRelease(1, config{"health_check": c.check}), time.Now()
 				if c.expectedErrors == nil {
-					f.apply(release)
+					f.Apply(release)
 					acctest.AssertEqual(f, "the apply lasted for worker startup and stable_for", time.Since(startTime) >= 5*time.Minute, true)
 					return
 				}
 				f.applyExpectingError(release, c.expectedErrors...)
-				acctest.AssertEqual(f, "job_id", f.state.GetString("job_id"), f.Jobs()[0].ID)
+				acctest.AssertEqual(f, "job_id", f.State.GetString("job_id"), f.Sim.Jobs()[0].ID)
 				f.expectAction(release, "launch")
 			})
 		})
@@ -74,11 +74,11 @@ func TestHealthCheck_RepeatedApplyDoesNotAcceptUnhealthyFirstJob(t *testing.T) {
 
 		for range 2 {
 			f.applyExpectingError(f.buildRelease(1), workerError)
-			f.expectJobs("*1:running")
+			f.ExpectJobs("*1:running")
 		}
 
-		f.apply(f.buildRelease(2))
-		f.expectJobs("1:drained *2:running")
+		f.Apply(f.buildRelease(2))
+		f.ExpectJobs("1:drained *2:running")
 	})
 }
 
@@ -88,15 +88,15 @@ func TestHealthCheck_UnreadableHealthIsNotRolledBack(t *testing.T) {
 	for _, delay := range []time.Duration{0, 25 * time.Second} {
 		runSubtest(t, delay.String(), flexJob, func(f *fixture) {
 			f.setStrategy("update")
-			f.apply(f.buildRelease(1))
-			f.InjectFault(simulator.Fault{Op: simulator.OpMessages, Status: http.StatusServiceUnavailable, Delay: delay})
+			f.Apply(f.buildRelease(1))
+			f.Sim.InjectFault(simulator.Fault{Op: simulator.OpMessages, Status: http.StatusServiceUnavailable, Delay: delay})
 
 			f.applyExpectingError(f.buildRelease(2), "Checking the job's health", "503")
 
-			f.expectJobs("1:updated *2:running")
-			f.ClearFaults()
-			f.apply(f.buildRelease(2))
-			f.expectJobs("1:updated *2:running")
+			f.ExpectJobs("1:updated *2:running")
+			f.Sim.ClearFaults()
+			f.Apply(f.buildRelease(2))
+			f.ExpectJobs("1:updated *2:running")
 		})
 	}
 }
@@ -106,13 +106,13 @@ func TestHealthCheck_RollsBackJobThatNeverBecomesReady(t *testing.T) {
 	for name, script := range map[string]simulator.Script{"workers never start": {WorkersNeverStart: true}, "stays queued": {HoldStart: true}} {
 		runSubtest(t, name, flexJob, func(f *fixture) {
 			f.setStrategy("parallel")
-			f.apply(f.buildRelease(1))
+			f.Apply(f.buildRelease(1))
 			f.scriptVersion(2, script)
 			requireHealthyJobAtEveryRequest(f)
 
 			f.applyExpectingError(f.buildRelease(2), `health_check.timeout = "20m" expired`, "The release was rolled back")
 
-			acctest.AssertEqual(f, "the new job was stopped", f.Jobs()[1].StopRequested != "", true)
+			acctest.AssertEqual(f, "the new job was stopped", f.Sim.Jobs()[1].StopRequested != "", true)
 			f.expectAction(f.buildRelease(1), noChanges)
 		})
 	}
@@ -134,17 +134,17 @@ func TestHealthCheck_BatchJob(t *testing.T) {
 		runSubtest(t, name, classicJob, func(f *fixture) {
 			f.setStrategy("parallel")
 			f.attributes["template_gcs_path"] = acctest.ClassicBatch
-			f.apply(f.buildRelease(1))
+			f.Apply(f.buildRelease(1))
 			f.scriptVersion(2, c.script)
 
 			if release := f.buildRelease(2, c.attributes); c.expectedErrors == nil {
-				f.apply(release)
+				f.Apply(release)
 			} else {
 				f.applyExpectingError(release, c.expectedErrors...)
-				f.RunPendingEvents()
+				f.Sim.RunPendingEvents()
 			}
 
-			f.expectJobs(c.expectedJobs) // a rollback would run version 1 twice
+			f.ExpectJobs(c.expectedJobs) // a rollback would run version 1 twice
 		})
 	}
 }
@@ -155,9 +155,9 @@ func TestHealthCheck_LogsProgress(t *testing.T) {
 		f.setStrategy("update")
 		var log bytes.Buffer
 
-		f.applyPlan(tflogtest.RootLogger(f.Context(), &log), f.plan(f.buildRelease(1)))
+		f.ApplyPlan(tflogtest.RootLogger(f.Context(), &log), f.RequirePlan(f.buildRelease(1)))
 
-		acctest.AssertContains(f, log.String(), `job \"orders\": checking health; job `+f.Jobs()[0].ID+" is running; 4m", " elapsed; 15m", " left")
+		acctest.AssertContains(f, log.String(), `job \"orders\": checking health; job `+f.Sim.Jobs()[0].ID+" is running; 4m", " elapsed; 15m", " left")
 		if count := bytes.Count(log.Bytes(), []byte("checking health")); count < 10 || count > 13 {
 			f.Errorf("%d progress messages in under 6 minutes, expected one every 30 seconds", count)
 		}
@@ -168,7 +168,7 @@ func TestHealthCheck_FortyJobsStayWithinMonitoringQuota(t *testing.T) {
 	t.Parallel()
 	runFixture(t, flexJob, simulator.Config{MonitoringQuota: 15000}, func(f *fixture) {
 		f.setStrategy("update")
-		provider := f.newDriver()
+		provider := f.NewDriver()
 		var applies sync.WaitGroup
 		for i := range 40 {
 			applies.Go(func() {
@@ -179,7 +179,7 @@ func TestHealthCheck_FortyJobsStayWithinMonitoringQuota(t *testing.T) {
 		}
 		applies.Wait()
 
-		for _, call := range f.Calls() {
+		for _, call := range f.Sim.Calls() {
 			if call.Status == http.StatusTooManyRequests {
 				f.Fatalf("%s was throttled", call.Path)
 			}
@@ -199,7 +199,7 @@ func TestValidate_RejectsInvalidReleaseAttributes(t *testing.T) {
 			"rollout.overlap needs rollout.strategy":      {"rollout": config{"overlap": "5m"}},
 			"desired_state":                               {"desired_state": "paused"},
 		} {
-			driver := f.newDriver()
+			driver := f.NewDriver()
 			driver.Validate(f.buildRelease(1, attributes))
 			acctest.AssertContains(f, fmt.Sprint(driver.Errors), expected)
 		}

@@ -39,14 +39,14 @@ func TestPlannedAction_OfRunningJob(t *testing.T) {
 	} {
 		runSubtest(t, name, classicJob, func(f *fixture) {
 			f.attributes = config{"enable_streaming_engine": true, "max_workers": 5}
-			f.apply(f.buildRelease(1))
-			acctest.AssertEqual(f, "planned_action of the creation", f.state.GetString("planned_action"), "launch")
+			f.Apply(f.buildRelease(1))
+			acctest.AssertEqual(f, "planned_action of the creation", f.State.GetString("planned_action"), "launch")
 			release := f.buildRelease(1, c.attributes)
 
 			f.expectAction(release, c.expected)
 
 			if !strings.Contains(name, "unknown") {
-				f.apply(release) // the stored action causes no diff
+				f.Apply(release) // the stored action causes no diff
 			}
 		})
 	}
@@ -56,10 +56,10 @@ func TestPlan_RejectsUnknownAttributeThatDecidesStop(t *testing.T) {
 	t.Parallel()
 	runFixture(t, classicJob, simulator.Config{}, func(f *fixture) {
 		f.expectAction(f.buildRelease(1, config{"desired_state": unknown}), unknownAction)
-		f.apply(f.buildRelease(1))
+		f.Apply(f.buildRelease(1))
 		for name, attributes := range map[string]config{"desired_state": {"desired_state": unknown}, "rollout.strategy": {"rollout": config{"strategy": unknown}}} {
-			driver := f.newDriver()
-			driver.Plan(f.state, f.buildRelease(2, attributes))
+			driver := f.NewDriver()
+			driver.Plan(f.State, f.buildRelease(2, attributes))
 			acctest.AssertContains(f, strings.Join(driver.Errors, ""), "has an unknown "+name)
 		}
 	})
@@ -69,11 +69,11 @@ func TestPlannedAction_OfBatchJob(t *testing.T) {
 	t.Parallel()
 	runFixture(t, classicJob, simulator.Config{}, func(f *fixture) {
 		f.attributes["template_gcs_path"] = acctest.ClassicBatch
-		f.AddScript(simulator.Script{HoldRun: true})
-		f.apply(f.buildRelease(1))
+		f.Sim.AddScript(simulator.Script{HoldRun: true})
+		f.Apply(f.buildRelease(1))
 		f.expectAction(f.buildRelease(1, config{"wait_until": "done"}), "wait")
 
-		f.SetState(f.Jobs()[0].ID, "FAILED")
+		f.Sim.SetState(f.Sim.Jobs()[0].ID, "FAILED")
 		f.expectAction(f.buildRelease(1), "rerun")
 	})
 }
@@ -81,11 +81,11 @@ func TestPlannedAction_OfBatchJob(t *testing.T) {
 func TestEffectiveLabels_AreKnownAtPlanIfInputsAre(t *testing.T) {
 	t.Parallel()
 	runFixture(t, flexJob, simulator.Config{}, func(f *fixture) {
-		f.providerConfig = config{"default_labels": config{"team": "data", "version": "0"}}
-		planLabels := func(release config) any { return tf.DecodeValue(f.plan(release).Planned["effective_labels"]) }
+		f.ProviderConfig = config{"default_labels": config{"team": "data", "version": "0"}}
+		planLabels := func(release config) any { return tf.DecodeValue(f.RequirePlan(release).Planned["effective_labels"]) }
 
 		acctest.AssertEqual[any](f, "creation", planLabels(f.buildRelease(1)), config{"team": "data", "version": "1"})
-		f.apply(f.buildRelease(1))
+		f.Apply(f.buildRelease(1))
 		acctest.AssertEqual[any](f, "update", planLabels(f.buildRelease(2)), config{"team": "data", "version": "2"})
 		acctest.AssertEqual[any](f, "unknown label", planLabels(f.buildRelease(2, config{"labels": config{"version": unknown}})), unknown)
 	})
@@ -104,12 +104,12 @@ func TestPlan_WarnsAboutSDKVersion(t *testing.T) {
 		"performance bug": {simulator.Script{SDKBugs: []simulator.SDKBug{{Type: "PERFORMANCE", Severity: "NOTICE", URI: bugURL}}}, ""},
 	} {
 		runSubtest(t, name, flexJob, func(f *fixture) {
-			f.AddScript(c.script)
-			f.apply(f.buildRelease(1))
+			f.Sim.AddScript(c.script)
+			f.Apply(f.buildRelease(1))
 
 			f.expectAction(f.buildRelease(1), noChanges, c.expected)
 
-			acctest.AssertEqual(f, "has the warning", strings.Contains(f.warnings, "needs a newer Beam SDK"), c.expected != "")
+			acctest.AssertEqual(f, "has the warning", strings.Contains(f.Warnings, "needs a newer Beam SDK"), c.expected != "")
 		})
 	}
 }

@@ -19,20 +19,20 @@ func TestRollback_LaunchesPreviousImageOfOverwrittenFlexSpec(t *testing.T) {
 	t.Parallel()
 	runFixture(t, flexJob, simulator.Config{}, func(f *fixture) {
 		publish := func(image string) config {
-			f.PutTemplate(acctest.FlexStreaming, simulator.Template{Flex: true, Streaming: true, Image: image, Parameters: []simulator.Parameter{{Name: "message"}}})
+			f.Sim.PutTemplate(acctest.FlexStreaming, simulator.Template{Flex: true, Streaming: true, Image: image, Parameters: []simulator.Parameter{{Name: "message"}}})
 			return f.buildRelease(1, config{"triggers": config{"image": image}})
 		}
 		f.setStrategy("update")
-		f.apply(publish("example.test/orders:1"))
+		f.Apply(publish("example.test/orders:1"))
 
 		// The second rollback repeats a launch that was itself a rollback.
 		for _, image := range []string{"example.test/orders:2", "example.test/orders:3"} {
-			f.AddScript(simulator.Script{Image: image, WorkerError: workerError})
+			f.Sim.AddScript(simulator.Script{Image: image, WorkerError: workerError})
 			f.applyExpectingError(publish(image), "The release was rolled back")
 
-			current, _ := f.Job(f.state.GetString("job_id"))
+			current := f.GetJob()
 			acctest.AssertEqual(f, "image", current.Image, "example.test/orders:1")
-			acctest.AssertEqual(f, "warns of no rollback", strings.Contains(f.warnings, noRollbackWarning), false)
+			acctest.AssertEqual(f, "warns of no rollback", strings.Contains(f.Warnings, noRollbackWarning), false)
 		}
 	})
 }
@@ -40,7 +40,7 @@ func TestRollback_LaunchesPreviousImageOfOverwrittenFlexSpec(t *testing.T) {
 func TestRollback_WarnsIfPreviousLaunchCannotBeRepeated(t *testing.T) {
 	t.Parallel()
 	overwriteTemplate := func(f *fixture) {
-		f.PutTemplate(acctest.ClassicStreaming, simulator.Template{Streaming: true, NoMetadata: true, Revision: "2"})
+		f.Sim.PutTemplate(acctest.ClassicStreaming, simulator.Template{Streaming: true, NoMetadata: true, Revision: "2"})
 	}
 	script := filepath.Join(t.TempDir(), "orders.py")
 	acctest.WriteFile(t, script, "version 1")
@@ -61,18 +61,18 @@ func TestRollback_WarnsIfPreviousLaunchCannotBeRepeated(t *testing.T) {
 	} {
 		runSubtest(t, name, c.resourceType, func(f *fixture) {
 			f.setStrategy("update")
-			f.apply(f.buildRelease(1, c.first))
+			f.Apply(f.buildRelease(1, c.first))
 			c.overwriteCode(f)
 			f.scriptVersion(2, simulator.Script{WorkerError: workerError})
 
 			f.applyExpectingError(f.buildRelease(2, c.second), "is not healthy", "which is running")
 
-			acctest.AssertContains(f, f.warnings, noRollbackWarning, c.expectedReason, `"parallel" has no such limit`)
-			f.expectJobs("1:updated *2:running")
-			f.plan(f.buildRelease(2, c.second))
-			acctest.AssertContains(f, f.warnings, "has not passed its health check", noRollbackWarning)
-			acctest.AssertEqual(f, "promises a rollback", strings.Contains(f.warnings, "returns to the previous launch"), false)
-			acctest.AssertEqual(f, "launch count", f.CountCalls(simulator.OpLaunch), 2)
+			acctest.AssertContains(f, f.Warnings, noRollbackWarning, c.expectedReason, `"parallel" has no such limit`)
+			f.ExpectJobs("1:updated *2:running")
+			f.RequirePlan(f.buildRelease(2, c.second))
+			acctest.AssertContains(f, f.Warnings, "has not passed its health check", noRollbackWarning)
+			acctest.AssertEqual(f, "promises a rollback", strings.Contains(f.Warnings, "returns to the previous launch"), false)
+			acctest.AssertEqual(f, "launch count", f.Sim.CountCalls(simulator.OpLaunch), 2)
 		})
 	}
 }
@@ -83,17 +83,17 @@ func TestRollback_Disabled(t *testing.T) {
 		runSubtest(t, strategy, flexJob, func(f *fixture) {
 			f.setStrategy(strategy)
 			f.attributes["rollout"] = config{"strategy": strategy, "rollback": false}
-			f.apply(f.buildRelease(1))
+			f.Apply(f.buildRelease(1))
 			f.scriptVersion(2, simulator.Script{WorkerError: workerError})
 
 			// The unhealthy job stays in every plan, and no apply stops the previous job for it.
 			for range 2 {
 				f.applyExpectingError(f.buildRelease(2), workerError)
-				f.expectJobs(expectedJobs)
+				f.ExpectJobs(expectedJobs)
 			}
 
-			f.apply(f.buildRelease(1))
-			current, _ := f.Job(f.state.GetString("job_id"))
+			f.Apply(f.buildRelease(1))
+			current := f.GetJob()
 			acctest.AssertEqual(f, "version 1 is healthy", current.Healthy && current.Labels["version"] == "1", true)
 			f.destroy()
 		})
@@ -104,14 +104,14 @@ func TestRollback_ReturnsToLastHealthyRelease(t *testing.T) {
 	t.Parallel()
 	runFixture(t, flexJob, simulator.Config{}, func(f *fixture) {
 		f.setStrategy("update")
-		f.apply(f.buildRelease(1))
+		f.Apply(f.buildRelease(1))
 		f.scriptVersion(2, simulator.Script{WorkerError: workerError})
 		f.scriptVersion(3, simulator.Script{WorkerError: workerError})
 		f.applyExpectingError(f.buildRelease(2, config{"rollout": config{"rollback": false}}))
 
 		f.applyExpectingError(f.buildRelease(3), "The release was rolled back")
 
-		f.expectJobs("1:updated 2:updated 3:updated *1:running")
+		f.ExpectJobs("1:updated 2:updated 3:updated *1:running")
 	})
 }
 
@@ -121,14 +121,14 @@ func TestRollback_RestoresInFlightValues(t *testing.T) {
 		f.setStrategy("update")
 		f.attributes["enable_streaming_engine"] = true
 		first := f.buildRelease(1, config{"max_workers": 5})
-		f.apply(f.buildRelease(1, config{"max_workers": 4}))
-		f.apply(first)
+		f.Apply(f.buildRelease(1, config{"max_workers": 4}))
+		f.Apply(first)
 		f.scriptVersion(2, simulator.Script{WorkerError: workerError})
 
 		f.applyExpectingError(f.buildRelease(2, config{"max_workers": 50, "min_workers": 10}), "The release was rolled back")
 
-		acctest.AssertEqual(f, "max_workers", f.Jobs()[2].MaxWorkers, 5)
-		acctest.AssertEqual(f, "min_workers is reset", f.Jobs()[2].MinWorkers <= 1, true)
+		acctest.AssertEqual(f, "max_workers", f.Sim.Jobs()[2].MaxWorkers, 5)
+		acctest.AssertEqual(f, "min_workers is reset", f.Sim.Jobs()[2].MinWorkers <= 1, true)
 		f.expectAction(first, noChanges)
 	})
 }
@@ -136,13 +136,13 @@ func TestRollback_RestoresInFlightValues(t *testing.T) {
 func TestRelease_WithoutReleaseAttributesChecksNothing(t *testing.T) {
 	t.Parallel()
 	runFixture(t, flexJob, simulator.Config{}, func(f *fixture) {
-		f.apply(f.buildRelease(1))
+		f.Apply(f.buildRelease(1))
 		f.scriptVersion(2, simulator.Script{WorkerError: workerError})
 
-		f.apply(f.buildRelease(2))
+		f.Apply(f.buildRelease(2))
 
-		f.expectJobs("1:updated *2:running")
-		acctest.AssertEqual(f, "warnings", f.warnings, "")
-		acctest.AssertEqual(f, "message and metric reads", f.CountCalls(simulator.OpMessages)+f.CountCalls(simulator.OpMetrics), 0)
+		f.ExpectJobs("1:updated *2:running")
+		acctest.AssertEqual(f, "warnings", f.Warnings, "")
+		acctest.AssertEqual(f, "message and metric reads", f.Sim.CountCalls(simulator.OpMessages)+f.Sim.CountCalls(simulator.OpMetrics), 0)
 	})
 }

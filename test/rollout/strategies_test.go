@@ -56,7 +56,7 @@ var releaseCases = map[string]struct {
 		f.scriptVersion(2, simulator.Script{WorkerError: workerError})
 		f.scriptVersion(1, simulator.Script{FailStart: "The image was deleted."})
 		if strategy == "parallel" {
-			f.InjectFault(simulator.Fault{Op: simulator.OpStop, Status: http.StatusForbidden})
+			f.Sim.InjectFault(simulator.Fault{Op: simulator.OpStop, Status: http.StatusForbidden})
 		}
 	}, map[string]releaseOutcome{
 		"update":   {"1:updated *2:running 1:failed", []string{workerError, "The rollback failed too.", "The image was deleted.", "State holds job $1, which is running."}, "update"},
@@ -78,7 +78,7 @@ func TestStrategies_ReportAndTrackWhatRuns(t *testing.T) {
 						t.Parallel()
 						runFixture(t, resourceType, assumptions, func(f *fixture) {
 							f.setStrategy(strategy)
-							f.apply(f.buildRelease(1))
+							f.Apply(f.buildRelease(1))
 							releaseCase.injectFailure(f, strategy)
 							assertRelease(f, strategy, expected)
 						})
@@ -93,37 +93,37 @@ func assertRelease(f *fixture, strategy string, expected releaseOutcome) {
 	if strategy == "parallel" {
 		requireHealthyJobAtEveryRequest(f)
 	}
-	f.applyPlan(f.Context(), f.plan(f.buildRelease(2)))
+	f.ApplyPlan(f.Context(), f.RequirePlan(f.buildRelease(2)))
 
-	f.expectJobs(expected.jobs)
+	f.ExpectJobs(expected.jobs)
 	f.expectStateMatchesJob()
-	for i, job := range f.Jobs() {
-		f.errors = strings.ReplaceAll(f.errors, job.ID, fmt.Sprintf("$%d", i))
+	for i, job := range f.Sim.Jobs() {
+		f.Errors = strings.ReplaceAll(f.Errors, job.ID, fmt.Sprintf("$%d", i))
 	}
-	acctest.AssertContains(f, f.errors, expected.errors...)
-	acctest.AssertEqual(f, "the apply failed: "+f.errors, f.errors != "", expected.errors != nil)
+	acctest.AssertContains(f, f.Errors, expected.errors...)
+	acctest.AssertEqual(f, "the apply failed: "+f.Errors, f.Errors != "", expected.errors != nil)
 	f.expectAction(f.buildRelease(2), expected.nextAction)
 	if expected.errors != nil && strings.Contains(expected.jobs, "*1:running") && !strings.Contains(expected.jobs, "2:running") {
 		f.expectAction(f.buildRelease(1), noChanges)
 	}
 
 	// A corrected release succeeds from every outcome, and keeps the pipeline's state if the strategy does.
-	f.ClearFaults()
-	f.apply(f.buildRelease(3))
+	f.Sim.ClearFaults()
+	f.Apply(f.buildRelease(3))
 	f.expectStateMatchesJob()
-	latest := f.Jobs()[len(f.Jobs())-1]
+	latest := f.Sim.Jobs()[len(f.Sim.Jobs())-1]
 	acctest.AssertEqual(f, "version 3 is healthy", latest.Healthy && latest.Labels["version"] == "3", true)
 	acctest.AssertEqual(f, "version 3 has the pipeline's state", latest.Replaces != "" || latest.FromSnapshot != "", strategy != "parallel")
-	f.interceptRequest = nil
+	f.Intercept = nil
 	f.destroy()
 }
 
 // requireHealthyJobAtEveryRequest fails the test if any later request leaves no healthy job.
 func requireHealthyJobAtEveryRequest(f *fixture) {
-	f.interceptRequest = func(request *http.Request) (*http.Response, error) {
-		response, err := f.transport.RoundTrip(request)
-		if !f.Failed() && !slices.ContainsFunc(f.Jobs(), func(job simulator.Job) bool { return job.Healthy }) {
-			f.Errorf("no job is healthy after %s %s: %s", request.Method, request.URL.Path, f.formatJobs())
+	f.Intercept = func(request *http.Request) (*http.Response, error) {
+		response, err := f.Sim.Transport().RoundTrip(request)
+		if !f.Failed() && !slices.ContainsFunc(f.Sim.Jobs(), func(job simulator.Job) bool { return job.Healthy }) {
+			f.Errorf("no job is healthy after %s %s: %s", request.Method, request.URL.Path, f.FormatJobs())
 		}
 		return response, err
 	}
@@ -137,7 +137,7 @@ func TestRollout_LateFailure(t *testing.T) {
 	} {
 		runSubtest(t, strategy, flexJob, func(f *fixture) {
 			f.setStrategy(strategy)
-			f.apply(f.buildRelease(1))
+			f.Apply(f.buildRelease(1))
 			f.scriptVersion(2, simulator.Script{FailAfter: 4 * time.Minute, FailRun: "Out of memory."})
 			assertRelease(f, strategy, expected)
 		})
@@ -157,11 +157,11 @@ func TestParallel_ChecksNewJobDuringOverlap(t *testing.T) {
 		runSubtest(t, name, classicJob, func(f *fixture) {
 			f.setStrategy("parallel")
 			f.attributes["rollout"] = config{"strategy": "parallel", "overlap": "30m"}
-			f.apply(f.buildRelease(1))
+			f.Apply(f.buildRelease(1))
 			f.scriptVersion(2, c.script)
 			startTime := time.Now()
 			assertRelease(f, "parallel", c.expected)
-			firstStop := f.Calls()[slices.IndexFunc(f.Calls(), func(call simulator.Call) bool { return call.JobID == f.Jobs()[0].ID && call.Op == simulator.OpStop })]
+			firstStop := f.Sim.Calls()[slices.IndexFunc(f.Sim.Calls(), func(call simulator.Call) bool { return call.JobID == f.Sim.Jobs()[0].ID && call.Op == simulator.OpStop })]
 			acctest.AssertEqual(f, "the first job ran during the health check and the overlap", firstStop.Time.Sub(startTime) >= 35*time.Minute, true)
 		})
 	}
@@ -171,16 +171,16 @@ func TestParallel_MakesChangeThatUpdateRejects(t *testing.T) {
 	t.Parallel()
 	runFixture(t, flexJob, simulator.Config{}, func(f *fixture) {
 		f.setStrategy("parallel")
-		f.apply(f.buildRelease(1))
+		f.Apply(f.buildRelease(1))
 		requireHealthyJobAtEveryRequest(f)
 		release := f.buildRelease(2, config{"worker_zone": "us-central1-b"})
 
 		f.expectAction(release, "relaunch", "can process the same input twice", "does not take over the pipeline's state")
-		f.apply(release)
+		f.Apply(release)
 
-		f.expectJobs("1:drained *2:running")
-		acctest.AssertEqual(f, "name", f.state.GetString("name"), "orders")
-		acctest.AssertContains(f, f.state.GetString("job_name"), "orders-")
+		f.ExpectJobs("1:drained *2:running")
+		acctest.AssertEqual(f, "name", f.State.GetString("name"), "orders")
+		acctest.AssertContains(f, f.State.GetString("job_name"), "orders-")
 	})
 }
 
@@ -188,8 +188,8 @@ func TestParallel_WaitsForWorkersWithoutHealthCheck(t *testing.T) {
 	t.Parallel()
 	runFixture(t, flexJob, simulator.Config{}, func(f *fixture) {
 		f.attributes["rollout"] = config{"strategy": "parallel"}
-		f.apply(f.buildRelease(1))
-		f.RunPendingEvents()
+		f.Apply(f.buildRelease(1))
+		f.Sim.RunPendingEvents()
 		assertRelease(f, "parallel", releaseOutcome{"1:drained *2:running", nil, noChanges})
 	})
 }
