@@ -56,8 +56,10 @@ func parseFlags(args []string, output io.Writer) (settings, error) {
 	flags.DurationVar(&config.Latency, "latency", 0, "time added to every call")
 	flags.DurationVar(&config.StateDuration, "pace", time.Second, "how long a job stays queued, pending, draining or cancelling")
 	flags.DurationVar(&config.BatchRun, "batch-run", 0, "how long a batch job runs (default: the pace)")
-	flags.DurationVar(&config.WorkerStartup, "worker-startup", 0, "how long workers take to become ready once a job is RUNNING (default: the pace)")
-	flags.Float64Var(&parsed.failRate, "fail-rate", 0, "`fraction` of calls, from 0 to 1, that return HTTP 503; half of them take effect first")
+	flags.DurationVar(&config.WorkerStartup, "worker-startup", 0,
+		"how long workers take to become ready once a job is RUNNING (default: the pace)")
+	flags.Float64Var(&parsed.failRate, "fail-rate", 0,
+		"`fraction` of calls, from 0 to 1, that return HTTP 503; half of them take effect first")
 	quotas := flags.Bool("quotas", false, fmt.Sprintf(
 		"allow %d launches, updates and template requests and %d reads a minute, and %d active jobs a project",
 		requestsPerMinute, readsPerMinute, jobsPerProject))

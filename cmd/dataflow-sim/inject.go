@@ -46,7 +46,9 @@ func parseFailure(text string) (script simulator.Script, err error) {
 	case "worker-errors":
 		return simulator.Script{WorkerError: "java.lang.RuntimeException: injected by dataflow-sim", WorkerErrorDelay: delay}, nil
 	case "late-failure":
-		return simulator.Script{FailRun: "Workflow failed. Causes: late failure injected by dataflow-sim.", FailAfter: cmp.Or(delay, defaultLateFailureDelay)}, nil
+		return simulator.Script{
+			FailRun: "Workflow failed. Causes: late failure injected by dataflow-sim.", FailAfter: cmp.Or(delay, defaultLateFailureDelay),
+		}, nil
 	case "incompatible-update":
 		script.Incompatible = true
 	case "failed-launch":

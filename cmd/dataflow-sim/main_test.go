@@ -66,7 +66,9 @@ func TestServe_LaunchesFromDirectoryAndLogsEvents(t *testing.T) {
 	base := strings.TrimSuffix(endpoint, "/v1b3/")
 	service, err := dataflow.NewService(ctx, option.WithEndpoint(base), option.WithoutAuthentication())
 	requireNoError(t, err)
-	_, err = service.Projects.Templates.Create("p", &dataflow.CreateJobFromTemplateRequest{JobName: "orders", GcsPath: "gs://bucket/orders"}).Do()
+	_, err = service.Projects.Templates.Create("p", &dataflow.CreateJobFromTemplateRequest{
+		JobName: "orders", GcsPath: "gs://bucket/orders",
+	}).Do()
 	requireNoError(t, err)
 	waitForLine("RUNNING")
 	if written, err := os.ReadFile(urlFile); string(written) != base+"\n" {

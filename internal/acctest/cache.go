@@ -15,7 +15,8 @@ func RunWithTemporaryCache(m *testing.M) int {
 	// The build cache is under the same directory by default, and tests that build programs need it.
 	buildCache, goErr := exec.Command("go", "env", "GOCACHE").Output() //nolint:noctx // TestMain has no context
 	directory, err := os.MkdirTemp("", "beam-cache-")
-	if err = errors.Join(goErr, err, os.Setenv("GOCACHE", strings.TrimSpace(string(buildCache))), os.Setenv("XDG_CACHE_HOME", directory)); err != nil {
+	err = errors.Join(goErr, err, os.Setenv("GOCACHE", strings.TrimSpace(string(buildCache))), os.Setenv("XDG_CACHE_HOME", directory))
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}

@@ -79,8 +79,9 @@ func (s FakeProgram) buildJob() (*dataflow.Job, error) {
 		Name: s.Flag("job_name", "jobName"), Type: "JOB_TYPE_BATCH",
 		CreatedFromSnapshotId: s.Flag("create_from_snapshot", "createFromSnapshot"),
 		Environment: &dataflow.Environment{
-			WorkerPools: []*dataflow.WorkerPool{pool}, ServiceAccountEmail: s.Flag("service_account_email"), ServiceOptions: s.listValues("dataflow_service_options"),
-			UserAgent: []byte(`{"name": "Apache Beam Python 3.12 SDK", "version": "2.79.0"}`),
+			WorkerPools: []*dataflow.WorkerPool{pool}, ServiceAccountEmail: s.Flag("service_account_email"),
+			ServiceOptions: s.listValues("dataflow_service_options"),
+			UserAgent:      []byte(`{"name": "Apache Beam Python 3.12 SDK", "version": "2.79.0"}`),
 		},
 	}
 	if s.Flag("streaming") != "" {

@@ -54,7 +54,8 @@ func isolateEnvironment() (err error) {
 		if name == "TF_DISABLE_PLUGIN_TLS" {
 			continue // make test sets it
 		}
-		if prefix, _, _ := strings.Cut(name, "_"); slices.Contains([]string{"CLOUDSDK", "GCLOUD", "GOOGLE", "TF"}, prefix) || name == "USER_PROJECT_OVERRIDE" {
+		prefix, _, _ := strings.Cut(name, "_")
+		if slices.Contains([]string{"CLOUDSDK", "GCLOUD", "GOOGLE", "TF"}, prefix) || name == "USER_PROJECT_OVERRIDE" {
 			_ = os.Unsetenv(name) // cannot fail for a name from os.Environ
 		}
 	}
@@ -95,7 +96,8 @@ func GetPluginPath(mirror string) string {
 
 // BuildProvider builds the main package in packageDirectory as the provider of a filesystem mirror.
 func BuildProvider(packageDirectory, mirror string, flags ...string) error {
-	build := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-s -w", "-o", GetPluginPath(mirror)}, flags)...) //nolint:noctx // outlives any one test
+	args := slices.Concat([]string{"build", "-ldflags=-s -w", "-o", GetPluginPath(mirror)}, flags)
+	build := exec.Command("go", args...) //nolint:noctx // outlives any one test
 	build.Dir = packageDirectory
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the provider: %w\n%s", err, output)

@@ -79,7 +79,8 @@ provider "beam" {
 // GetProviderEnvironment returns the environment variables that direct a provider without endpoints to the service.
 func (s *Service) GetProviderEnvironment() []string {
 	return []string{
-		"GOOGLE_OAUTH_ACCESS_TOKEN=simulated", "GOOGLE_DATAFLOW_CUSTOM_ENDPOINT=" + s.URL + "/v1b3/", "GOOGLE_STORAGE_CUSTOM_ENDPOINT=" + s.URL + "/storage/v1/",
+		"GOOGLE_OAUTH_ACCESS_TOKEN=simulated", "GOOGLE_DATAFLOW_CUSTOM_ENDPOINT=" + s.URL + "/v1b3/",
+		"GOOGLE_STORAGE_CUSTOM_ENDPOINT=" + s.URL + "/storage/v1/",
 	}
 }
 
@@ -88,7 +89,8 @@ func (s *Service) GetProviderEnvironment() []string {
 func Run(t *testing.T, testCase resource.TestCase) {
 	t.Helper()
 	testCase.ProtoV6ProviderFactories = map[string]func() (tfprotov6.ProviderServer, error){
-		"beam": func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test", nil), nil }, //nolint:unparam // the test harness sets the signature
+		//nolint:unparam // the test harness sets the signature
+		"beam": func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test", nil), nil },
 	}
 	resource.UnitTest(t, testCase)
 }

@@ -66,7 +66,8 @@ func NewWorkspace(tb testing.TB, mirrors ...string) Workspace {
 	w := Workspace{Program{Path: GetCLIPath(), Dir: tb.TempDir(), Env: []string{
 		"TF_CLI_CONFIG_FILE=" + WriteFile(tb, filepath.Join(tb.TempDir(), "terraformrc"), config+"}\n"), "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
 	}}}
-	WriteFile(tb, filepath.Join(w.Dir, "providers.tf"), fmt.Sprintf("terraform {\n  required_providers {\n    beam = { source = %q }\n  }\n}\n", provider.Address))
+	WriteFile(tb, filepath.Join(w.Dir, "providers.tf"),
+		fmt.Sprintf("terraform {\n  required_providers {\n    beam = { source = %q }\n  }\n}\n", provider.Address))
 	w.Run(tb, "init")
 	return w
 }

@@ -34,8 +34,12 @@ func runFixture(t *testing.T, name string, run func(f *fixture)) {
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
 		protocol.Simulate(t, "beam_dataflow_job", simulator.Config{StateDuration: time.Minute}, func(f *protocol.Fixture) {
-			f.Sim.PutTemplate(acctest.ClassicBatch, simulator.Template{Parameters: []simulator.Parameter{{Name: "date", Optional: true, Regexes: []string{"[0-9-]+"}}}})
-			f.Sim.PutTemplate(acctest.FlexStreaming, simulator.Template{Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "date", Optional: true}}})
+			f.Sim.PutTemplate(acctest.ClassicBatch, simulator.Template{
+				Parameters: []simulator.Parameter{{Name: "date", Optional: true, Regexes: []string{"[0-9-]+"}}},
+			})
+			f.Sim.PutTemplate(acctest.FlexStreaming, simulator.Template{
+				Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "date", Optional: true}},
+			})
 			f.Sim.PutTemplate(undeclaredStreaming, simulator.Template{Flex: true, Streaming: true, NoMetadata: true})
 			run(&fixture{Fixture: f})
 		})
@@ -58,7 +62,9 @@ func (f *fixture) expectResult(actionType string, attributes config, states stri
 }
 
 func (f *fixture) launchJob(template string, script simulator.Script) string {
-	id, err := f.Sim.LaunchExternalJob(simulator.ExternalLaunch{Project: protocol.Project, Region: protocol.Region, Name: "orders", Template: template, StreamingEngine: template != acctest.ClassicBatch})
+	id, err := f.Sim.LaunchExternalJob(simulator.ExternalLaunch{
+		Project: protocol.Project, Region: protocol.Region, Name: "orders", Template: template, StreamingEngine: template != acctest.ClassicBatch,
+	})
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -116,7 +122,8 @@ func TestSnapshotJob(t *testing.T) {
 		f.expectResult(snapshot, config{"ttl": "2d", "snapshot_sources": true, "description": "before maintenance"}, "RUNNING")
 
 		taken := f.Sim.Snapshots()[0]
-		acctest.AssertEqual(f, "snapshot", []any{len(f.Sim.Snapshots()), taken.TTL, taken.Sources, taken.Description}, []any{1, 48 * time.Hour, true, "before maintenance"})
+		acctest.AssertEqual(f, "snapshot", []any{len(f.Sim.Snapshots()), taken.TTL, taken.Sources, taken.Description},
+			[]any{1, 48 * time.Hour, true, "before maintenance"})
 		acctest.AssertContains(f, f.progress, "taking a snapshot", "snapshot "+taken.ID+" is READY")
 	})
 	runFixture(t, "fails", func(f *fixture) {
@@ -148,7 +155,9 @@ func TestResumeJob(t *testing.T) {
 const runTemplate = "beam_run_template"
 
 func TestRunTemplate_RunsOncePerInvocation(t *testing.T) {
-	for attribute, template := range map[string]string{"template_gcs_path": acctest.ClassicBatch, "container_spec_gcs_path": acctest.FlexBatch} {
+	for attribute, template := range map[string]string{
+		"template_gcs_path": acctest.ClassicBatch, "container_spec_gcs_path": acctest.FlexBatch,
+	} {
 		run := config{attribute: template, "parameters": config{"date": "2026-01-31"}, "max_workers": 7}
 		runFixture(t, attribute+"/two invocations", func(f *fixture) {
 			f.expectResult(runTemplate, run, "DONE")
@@ -157,7 +166,9 @@ func TestRunTemplate_RunsOncePerInvocation(t *testing.T) {
 			acctest.AssertContains(f, f.progress, "waiting for the job", "job "+job.ID+" is done")
 			f.expectResult(runTemplate, run, "DONE DONE")
 		})
-		for name, fault := range map[string]simulator.Fault{"lost response": {After: true, Drop: true}, "error after launch": {After: true}, "lost request": {Drop: true}} {
+		for name, fault := range map[string]simulator.Fault{
+			"lost response": {After: true, Drop: true}, "error after launch": {After: true}, "lost request": {Drop: true},
+		} {
 			runFixture(t, attribute+"/"+name, func(f *fixture) {
 				fault.Op, fault.Times = simulator.OpLaunch, 1
 				f.Sim.InjectFault(fault)
@@ -184,7 +195,8 @@ func TestRunTemplate_Waits(t *testing.T) {
 	})
 	runFixture(t, "until the timeout", func(f *fixture) {
 		f.Sim.AddScript(simulator.Script{HoldRun: true})
-		f.expectResult(runTemplate, config{"template_gcs_path": acctest.ClassicBatch, "timeout": "10m"}, "RUNNING", `timeout = "10m" expired`, "was not stopped")
+		f.expectResult(runTemplate, config{"template_gcs_path": acctest.ClassicBatch, "timeout": "10m"}, "RUNNING", `timeout = "10m" expired`,
+			"was not stopped")
 		f.Sim.ReleaseJob("")
 		f.expectResult(runTemplate, config{"template_gcs_path": acctest.ClassicBatch, "timeout": "1h"}, "DONE")
 	})
@@ -209,13 +221,16 @@ func TestRunTemplate_RejectsInvalidLaunch(t *testing.T) {
 	})
 	runFixture(t, "template that is unknown at plan", func(f *fixture) {
 		driver := f.NewDriver()
-		acctest.AssertEqual(f, "the plan succeeds", driver.PlanAction(runTemplate, config{"name": "orders", "template_gcs_path": options.Unknown{}}), true)
+		acctest.AssertEqual(f, "the plan succeeds", driver.PlanAction(runTemplate, config{
+			"name": "orders", "template_gcs_path": options.Unknown{},
+		}), true)
 		driver.InvokeAction(f.Context(), runTemplate, config{"name": "orders", "template_gcs_path": acctest.ClassicStreaming})
 		acctest.AssertContains(f, fmt.Sprint(driver.Errors), "is a streaming template")
 		acctest.AssertEqual(f, "job count", len(f.Sim.Jobs()), 0)
 	})
 	runFixture(t, "spec that does not declare its type", func(f *fixture) {
-		f.expectResult(runTemplate, config{"container_spec_gcs_path": undeclaredStreaming}, "CANCELLED", "launched a streaming job", "It was cancelled")
+		f.expectResult(runTemplate, config{"container_spec_gcs_path": undeclaredStreaming}, "CANCELLED", "launched a streaming job",
+			"It was cancelled")
 	})
 	runFixture(t, "name of an active job", func(f *fixture) {
 		f.launchJob(acctest.ClassicStreaming, simulator.Script{})
@@ -226,7 +241,8 @@ func TestRunTemplate_RejectsInvalidLaunch(t *testing.T) {
 	runFixture(t, "error that quotes a password", func(f *fixture) {
 		const password = "example-password"
 		f.Sim.InjectFault(simulator.Fault{Op: simulator.OpLaunch, Status: http.StatusBadRequest, Message: "Invalid value " + password})
-		f.expectResult(runTemplate, config{"container_spec_gcs_path": acctest.FlexBatch, "parameters": config{"password": password}}, "", "Invalid value")
+		f.expectResult(runTemplate, config{"container_spec_gcs_path": acctest.FlexBatch, "parameters": config{"password": password}}, "",
+			"Invalid value")
 		acctest.AssertEqual(f, "quotes the password", strings.Contains(f.Errors, password), false)
 	})
 }

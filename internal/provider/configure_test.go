@@ -27,7 +27,8 @@ func TestConfigure_AttributeAndVariablePrecedence(t *testing.T) {
 				if first == 0 {
 					attributes[attribute] = "choice-east0"
 				}
-				if path := newHarness(t, environment).callBothServices(attributes)[0].Path; !strings.Contains(path, fmt.Sprintf("/choice-east%d/", first)) {
+				if path := newHarness(t, environment).callBothServices(attributes)[0].Path; !strings.Contains(path,
+					fmt.Sprintf("/choice-east%d/", first)) {
 					t.Errorf("called %s", path)
 				}
 			})
@@ -66,11 +67,15 @@ func TestConfigure_RejectsInvalidSettings(t *testing.T) {
 		{block{"dataflow_custom_endpoint": "127.0.0.1:8085/v1b3/"}, nil, "dataflow_custom_endpoint", url},
 		{block{"dataflow_custom_endpoint": "http://127.0.0.1/?a=/v1b3/"}, nil, "dataflow_custom_endpoint", url},
 		{block{"storage_custom_endpoint": "http://127.0.0.1/v1b3/"}, nil, "storage_custom_endpoint", url + "/storage/v1/"},
-		{block{"default_labels": map[string]string{"team": "Data"}}, nil, "default_labels", `default_labels["team"] must be at most 63 lower-case letters`},
+		{
+			block{"default_labels": map[string]string{"team": "Data"}}, nil, "default_labels",
+			`default_labels["team"] must be at most 63 lower-case letters`,
+		},
 		{block{"default_labels": map[string]string{"terraform-beam-launch": "a"}}, nil, "default_labels", "it marks each launch"},
 	} {
 		t.Run(c.attribute, func(t *testing.T) {
-			acctest.AssertContains(t, newHarness(t, c.environment).configure(c.attributes), fmt.Sprintf("AttributeName(%q)", c.attribute), c.expectedMessage)
+			acctest.AssertContains(t, newHarness(t, c.environment).configure(c.attributes), fmt.Sprintf("AttributeName(%q)", c.attribute),
+				c.expectedMessage)
 		})
 	}
 }
@@ -95,8 +100,11 @@ func TestConfigure_UnknownSettingPreventsCalls(t *testing.T) {
 
 func TestCredentials_AreLoadedOnFirstCall(t *testing.T) {
 	h := newHarness(t, nil)
-	validated := must(h.server.ValidateProviderConfig(t.Context(), &tfprotov6.ValidateProviderConfigRequest{Config: encodeConfig(h.schemas.Provider, nil)}))
-	if diagnostics := formatDiagnostics(validated.Diagnostics) + h.configure(nil) + h.readDataSource("beam_pipeline_options", block{"sdk": "java", "runner": "dataflow"}); diagnostics != "" {
+	validated := must(h.server.ValidateProviderConfig(t.Context(), &tfprotov6.ValidateProviderConfigRequest{
+		Config: encodeConfig(h.schemas.Provider, nil),
+	}))
+	if diagnostics := formatDiagnostics(validated.Diagnostics) + h.configure(nil) +
+		h.readDataSource("beam_pipeline_options", block{"sdk": "java", "runner": "dataflow"}); diagnostics != "" {
 		t.Error(diagnostics)
 	}
 	acctest.AssertContains(t, h.readDataSource("beam_dataflow_jobs", nil), "No usable Google credentials", "absent.json")

@@ -22,13 +22,16 @@ import (
 const issuedAuthorization = "Bearer " + simulator.AccessToken
 
 var privateKey = sync.OnceValue(func() string {
-	return string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(must(rsa.GenerateKey(rand.Reader, 2048))))}))
+	return string(pem.EncodeToMemory(&pem.Block{
+		Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(must(rsa.GenerateKey(rand.Reader, 2048)))),
+	}))
 })
 
 // newServiceAccountKey returns a generated key for account, with the simulator as its token endpoint.
 func (h *harness) newServiceAccountKey(account string) string {
 	return toJSON(block{
-		"type": "service_account", "client_email": account, "private_key": privateKey(), "token_uri": h.URL + "/token", "quota_project_id": "key-project",
+		"type": "service_account", "client_email": account, "private_key": privateKey(), "token_uri": h.URL + "/token",
+		"quota_project_id": "key-project",
 	})
 }
 
@@ -71,14 +74,16 @@ func TestCredentials_AcceptsEveryKeyFormat(t *testing.T) {
 			h.Setenv("GOOGLE_OAUTH_ACCESS_TOKEN", "other")
 			return key
 		},
-		"first variable":      setInVariable("GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON", "GOOGLE_APPLICATION_CREDENTIALS"),
+		"first variable": setInVariable("GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON",
+			"GOOGLE_APPLICATION_CREDENTIALS"),
 		"second variable":     setInVariable("GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON", "GOOGLE_APPLICATION_CREDENTIALS"),
 		"third variable":      setInVariable("GCLOUD_KEYFILE_JSON", "GOOGLE_APPLICATION_CREDENTIALS"),
 		"default credentials": setInVariable("GOOGLE_APPLICATION_CREDENTIALS"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHarness(t, nil)
-			h.expectHeader(h.callBothServices(block{"credentials": setCredentials(h, h.newServiceAccountKey("etl@example.com"))}), "Authorization", issuedAuthorization)
+			h.expectHeader(h.callBothServices(block{"credentials": setCredentials(h, h.newServiceAccountKey("etl@example.com"))}), "Authorization",
+				issuedAuthorization)
 			acctest.AssertContains(t, h.getSignedClaims(), `"iss":"etl@example.com"`, "/auth/cloud-platform")
 			if count := h.CountCalls(simulator.OpToken); count != 1 {
 				t.Errorf("%d token requests, expected 1", count)
@@ -96,9 +101,12 @@ func TestCredentials_AccessTokenOverridesEnvironmentKey(t *testing.T) {
 
 func TestCredentials_Impersonation(t *testing.T) {
 	const account = "deployer@example-project.iam.gserviceaccount.com"
-	for configured, fromEnvironment := range map[any]string{account: "other@example.com", "projects/example-project/serviceAccounts/" + account: "", nil: account} {
+	for configured, fromEnvironment := range map[any]string{
+		account: "other@example.com", "projects/example-project/serviceAccounts/" + account: "", nil: account,
+	} {
 		h := newHarness(t, variables{"GOOGLE_IMPERSONATE_SERVICE_ACCOUNT": fromEnvironment})
-		h.expectHeader(h.callBothServices(block{"access_token": "own", "impersonate_service_account": configured}), "Authorization", issuedAuthorization+":"+account)
+		h.expectHeader(h.callBothServices(block{"access_token": "own", "impersonate_service_account": configured}), "Authorization",
+			issuedAuthorization+":"+account)
 		h.expectHeader([]simulator.Call{h.getFirstCall(simulator.OpToken)}, "Authorization", "Bearer own")
 	}
 }
@@ -110,10 +118,12 @@ func TestCredentials_QuotaProject(t *testing.T) {
 		environment variables
 		expected    string
 	}{
-		"the key's own":              {block{}, nil, "key-project"},
-		"billing_project alone":      {block{"billing_project": "billed-project"}, nil, "key-project"},
-		"the override alone":         {block{"user_project_override": true}, nil, acctest.Project},
-		"both":                       {block{"user_project_override": true, "billing_project": "billed-project"}, fromEnvironment, "billed-project"},
+		"the key's own":         {block{}, nil, "key-project"},
+		"billing_project alone": {block{"billing_project": "billed-project"}, nil, "key-project"},
+		"the override alone":    {block{"user_project_override": true}, nil, acctest.Project},
+		"both": {
+			block{"user_project_override": true, "billing_project": "billed-project"}, fromEnvironment, "billed-project",
+		},
 		"both in the environment":    {block{}, fromEnvironment, "exported-project"},
 		"false over the environment": {block{"user_project_override": false}, fromEnvironment, "key-project"},
 	} {
@@ -130,7 +140,8 @@ func TestCredentials_InvalidValueIsNotInError(t *testing.T) {
 		"aHVudGVyMg==hunter2":        "neither a key's JSON nor the path of a readable file",
 		`{"private_key": "hunter2`:   `must hold a JSON object with a "type"`,
 		`{"private_key": "hunter2"}`: `must hold a JSON object with a "type"`,
-		`{"type": "service_account", "client_email": "a@example.com", "private_key": "hunter2", "token_uri": "http://127.0.0.1/token"}`: "private key",
+		`{"type": "service_account", "client_email": "a@example.com", "private_key": "hunter2", ` +
+			`"token_uri": "http://127.0.0.1/token"}`: "private key",
 	} {
 		h := newHarness(t, nil)
 		diagnostics := h.configure(block{"credentials": configured}) + h.readDataSource("beam_dataflow_jobs", nil)

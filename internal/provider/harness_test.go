@@ -52,7 +52,8 @@ func (h *harness) RoundTrip(r *http.Request) (*http.Response, error) {
 func newHarness(t *testing.T, environment variables) *harness {
 	t.Helper()
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.Contains(name, "GOOGLE") || strings.Contains(name, "CLOUD") || name == "USER_PROJECT_OVERRIDE" {
+		if name, _, _ := strings.Cut(variable, "="); strings.Contains(name, "GOOGLE") || strings.Contains(name, "CLOUD") ||
+			name == "USER_PROJECT_OVERRIDE" {
 			t.Setenv(name, "")
 		}
 	}
@@ -105,7 +106,9 @@ func formatDiagnostics(diagnostics []*tfprotov6.Diagnostic) (text string) {
 // configure calls ConfigureProvider and returns its diagnostics. attributes overrides the default project and
 // endpoints.
 func (h *harness) configure(attributes block) string {
-	merged := block{"project": acctest.Project, "dataflow_custom_endpoint": h.URL + "/v1b3/", "storage_custom_endpoint": h.URL + "/storage/v1/"}
+	merged := block{
+		"project": acctest.Project, "dataflow_custom_endpoint": h.URL + "/v1b3/", "storage_custom_endpoint": h.URL + "/storage/v1/",
+	}
 	maps.Copy(merged, attributes)
 	request := &tfprotov6.ConfigureProviderRequest{TerraformVersion: "1.11.4", Config: encodeConfig(h.schemas.Provider, merged)}
 	return formatDiagnostics(must(h.server.ConfigureProvider(h.Context(), request)).Diagnostics)
@@ -121,7 +124,8 @@ func (h *harness) readDataSource(name string, attributes block) string {
 // call.
 func (h *harness) callBothServices(attributes block) []simulator.Call {
 	h.Helper()
-	if diagnostics := h.configure(attributes) + h.readDataSource("beam_dataflow_jobs", nil) + h.readDataSource("beam_template", block{"gcs_path": acctest.FlexBatch}); diagnostics != "" {
+	if diagnostics := h.configure(attributes) + h.readDataSource("beam_dataflow_jobs", nil) +
+		h.readDataSource("beam_template", block{"gcs_path": acctest.FlexBatch}); diagnostics != "" {
 		h.Fatal(diagnostics)
 	}
 	return []simulator.Call{h.getFirstCall(simulator.OpList), h.getFirstCall(simulator.OpStorage)}

@@ -44,7 +44,8 @@ func TestJobMessages_AreBoundedAndIncludeNewest(t *testing.T) {
 
 					plan := s.NewDriver().Plan(state, protocol.Config{"name": "orders", "template_gcs_path": acctest.ClassicStreaming})
 
-					if size, callCount := len(plan.Warnings)+len(plan.Prior.Private), s.Sim.CountCalls(simulator.OpMessages); size > 32<<10 || callCount > 200 {
+					if size, callCount := len(plan.Warnings)+len(plan.Prior.Private),
+						s.Sim.CountCalls(simulator.OpMessages); size > 32<<10 || callCount > 200 {
 						s.Fatalf("the warnings and private state have %d bytes, after %d calls", size, callCount)
 					}
 					acctest.AssertContains(s, plan.Warnings, "The newest error.")
@@ -69,7 +70,8 @@ func TestPermissionError_NamesDocumentedRole(t *testing.T) {
 		s.applyJob(nil, nil)
 		acctest.AssertContains(s, s.output, "roles/dataflow.admin")
 	})
-	acctest.AssertContains(t, acctest.ReadFile(t, filepath.Join(acctest.GetRepositoryRoot(), "templates/guides/authentication.md.tmpl")), "| `roles/dataflow.admin` | the project |")
+	acctest.AssertContains(t, acctest.ReadFile(t, filepath.Join(acctest.GetRepositoryRoot(), "templates/guides/authentication.md.tmpl")),
+		"| `roles/dataflow.admin` | the project |")
 }
 
 func TestJobLookup_RejectsBlankName(t *testing.T) {
@@ -77,7 +79,9 @@ func TestJobLookup_RejectsBlankName(t *testing.T) {
 	h.configure(block{"access_token": "dummy"})
 	must(h.LaunchExternalJob(simulator.ExternalLaunch{Project: acctest.Project, Name: "orders"}))
 	for _, attributes := range []block{{"name": " "}, {"name": ""}, {"job_id": "\n"}} {
-		request := &tfprotov6.ValidateDataResourceConfigRequest{TypeName: "beam_dataflow_job", Config: encodeConfig(h.schemas.DataSourceSchemas["beam_dataflow_job"], attributes)}
+		request := &tfprotov6.ValidateDataResourceConfigRequest{
+			TypeName: "beam_dataflow_job", Config: encodeConfig(h.schemas.DataSourceSchemas["beam_dataflow_job"], attributes),
+		}
 		acctest.AssertContains(t, formatDiagnostics(must(h.server.ValidateDataResourceConfig(t.Context(), request)).Diagnostics), "not blank")
 		acctest.AssertContains(t, h.readDataSource("beam_dataflow_job", attributes), "name is blank")
 	}

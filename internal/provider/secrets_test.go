@@ -49,7 +49,9 @@ func (h *harness) importJob(resourceType, id string) (text string) {
 }
 
 func TestImport_WithholdsWriteOnlyParameters(t *testing.T) {
-	for resourceType, template := range map[string]string{"beam_dataflow_job": acctest.ClassicStreaming, "beam_flex_template_job": acctest.FlexStreaming} {
+	for resourceType, template := range map[string]string{
+		"beam_dataflow_job": acctest.ClassicStreaming, "beam_flex_template_job": acctest.FlexStreaming,
+	} {
 		h := newHarness(t, nil)
 		h.configure(block{"access_token": "dummy"})
 		config := withWriteOnlyValue(secret, 1)
@@ -161,7 +163,9 @@ func TestSecret_IsRedactedBeforeTruncation(t *testing.T) {
 func TestSecret_OfPreviousJobIsNotQuotedByFailedUpdate(t *testing.T) {
 	sameVersion := withWriteOnlyValue("rotated-value", 1)
 	sameVersion["parameters"] = map[string]any{"version": "2"}
-	for name, attributes := range map[string]protocol.Config{"rotated": withWriteOnlyValue("rotated-value", 2), "same version": sameVersion, "removed": nil} {
+	for name, attributes := range map[string]protocol.Config{
+		"rotated": withWriteOnlyValue("rotated-value", 2), "same version": sameVersion, "removed": nil,
+	} {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, simulator.Config{}, func(s *simulation) {
 				state := s.applyJob(nil, withWriteOnlyValue(secret, 1))
@@ -185,7 +189,9 @@ func TestExternalUpdate_OfWithheldParameterIsDrift(t *testing.T) {
 	for edited, expected := range map[string][]string{"1": {"UPDATED", "RUNNING"}, "2": {"UPDATED", "UPDATED", "RUNNING"}} {
 		simulate(t, simulator.Config{}, func(s *simulation) {
 			state := s.applyJob(nil, attributes)
-			must(s.Sim.UpdateJobExternally(state.GetString("job_id"), func(launch *simulator.ExternalLaunch) { launch.Parameters["version"] = edited }))
+			must(s.Sim.UpdateJobExternally(state.GetString("job_id"), func(launch *simulator.ExternalLaunch) {
+				launch.Parameters["version"] = edited
+			}))
 			s.Sim.RunPendingEvents()
 
 			state = s.applyJob(state, attributes)

@@ -80,8 +80,10 @@ func newExternalCredentials(token any) []any {
 func TestImpersonation_UsesDelegatesScopesAndEndpoint(t *testing.T) {
 	h := newHarness(t, nil)
 	calls := h.callBothServices(block{
-		"credentials": h.newServiceAccountKey("ci@example.com"), "impersonate_service_account": deployer, "iam_credentials_custom_endpoint": h.URL + "/v1",
-		"impersonate_service_account_delegates": []any{"projects/-/serviceAccounts/first@example.com", "", "second@example.com"}, "scopes": []any{"custom-scope"},
+		"credentials": h.newServiceAccountKey("ci@example.com"), "impersonate_service_account": deployer,
+		"iam_credentials_custom_endpoint":       h.URL + "/v1",
+		"impersonate_service_account_delegates": []any{"projects/-/serviceAccounts/first@example.com", "", "second@example.com"},
+		"scopes":                                []any{"custom-scope"},
 	})
 	h.expectHeader(calls, "Authorization", issuedAuthorization+":"+deployer)
 	h.assertRequested(h.URL + "/v1/projects/-/serviceAccounts/" + deployer + ":generateAccessToken")
@@ -98,11 +100,15 @@ func TestScopes_ApplyToKey(t *testing.T) {
 
 func TestExternalCredentials_ExchangeIdentityToken(t *testing.T) {
 	h := newHarness(t, variables{"GOOGLE_OAUTH_ACCESS_TOKEN": "ignored"})
-	calls := h.callBothServices(block{"external_credentials": newExternalCredentials("header.claims.signature\n"), "universe_domain": "universe.invalid"})
+	calls := h.callBothServices(block{
+		"external_credentials": newExternalCredentials("header.claims.signature\n"), "universe_domain": "universe.invalid",
+	})
 	h.expectHeader(calls, "Authorization", issuedAuthorization+":"+deployer)
-	h.assertRequested("https://sts.universe.invalid/v1/token", "https://iamcredentials.universe.invalid/v1/projects/-/serviceAccounts/"+deployer+":generateAccessToken")
+	h.assertRequested("https://sts.universe.invalid/v1/token",
+		"https://iamcredentials.universe.invalid/v1/projects/-/serviceAccounts/"+deployer+":generateAccessToken")
 	exchange := must(url.ParseQuery(h.listTokenRequests()[0]))
-	acctest.AssertEqual(t, "exchange", []string{exchange.Get("subject_token"), exchange.Get("audience")}, []string{"header.claims.signature", "//iam.example/pools/ci"})
+	acctest.AssertEqual(t, "exchange", []string{exchange.Get("subject_token"), exchange.Get("audience")},
+		[]string{"header.claims.signature", "//iam.example/pools/ci"})
 
 	h = newHarness(t, nil)
 	acctest.AssertEqual(t, "diagnostics", h.configure(block{"external_credentials": newExternalCredentials(options.Unknown{})}), "")
@@ -112,7 +118,8 @@ func TestExternalCredentials_ExchangeIdentityToken(t *testing.T) {
 func TestUniverseDomain_SelectsEndpointsAndChecksCredentials(t *testing.T) {
 	h := newHarness(t, nil)
 	h.callBothServices(block{
-		"access_token": "dummy", "universe_domain": "Universe.invalid", "impersonate_service_account": deployer, "dataflow_custom_endpoint": nil, "storage_custom_endpoint": nil,
+		"access_token": "dummy", "universe_domain": "Universe.invalid", "impersonate_service_account": deployer, "dataflow_custom_endpoint": nil,
+		"storage_custom_endpoint": nil,
 	})
 	h.assertRequested("https://dataflow.universe.invalid/v1b3/projects/example-project/locations/us-central1/jobs",
 		"https://storage.universe.invalid/storage/v1/b/example-bucket/o/flex-batch.json",
@@ -129,7 +136,8 @@ func TestRequestTimeout_RetriesSlowRequest(t *testing.T) {
 		s.Sim.InjectFault(simulator.Fault{Op: simulator.OpList, Delay: time.Hour, Times: 1})
 		driver, start := protocol.NewDriver(s, s.Sim.Transport(), "beam_dataflow_job", protocol.Config{"request_timeout": "30s"}), time.Now()
 		driver.Apply(s.Context(), driver.Plan(nil, protocol.Config{"name": "orders", "template_gcs_path": acctest.ClassicStreaming}))
-		acctest.AssertEqual(s, "errors and duration", []any{len(driver.Errors), time.Since(start).Round(10 * time.Second)}, []any{0, 30 * time.Second})
+		acctest.AssertEqual(s, "errors and duration", []any{len(driver.Errors), time.Since(start).Round(10 * time.Second)},
+			[]any{0, 30 * time.Second})
 	})
 }
 
@@ -137,15 +145,18 @@ func TestProviderDefaults_ApplyToJobsWithoutLaunching(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
 		config := protocol.Config{"name": "orders", "template_gcs_path": acctest.ClassicStreaming}
 		state := s.applyJob(nil, nil)
-		driver := protocol.NewDriver(s, s.Sim.Transport(), "beam_dataflow_job", protocol.Config{"deletion_policy": "prevent", "add_terraform_attribution_label": true})
+		driver := protocol.NewDriver(s, s.Sim.Transport(), "beam_dataflow_job",
+			protocol.Config{"deletion_policy": "prevent", "add_terraform_attribution_label": true})
 		state, _ = driver.Apply(s.Context(), driver.Plan(state, config))
-		acctest.AssertEqual(s, "policy and jobs", []any{state.GetString("deletion_policy"), s.Sim.ListJobStates()}, []any{"PREVENT", []string{"RUNNING"}})
+		acctest.AssertEqual(s, "policy and jobs", []any{state.GetString("deletion_policy"), s.Sim.ListJobStates()},
+			[]any{"PREVENT", []string{"RUNNING"}})
 		driver.Plan(state, nil)
 		acctest.AssertContains(s, strings.Join(driver.Errors, "\n"), "PREVENT")
 
 		config["deletion_policy"], config["parameters"] = "DELETE", map[string]any{"version": "2"}
 		state, _ = driver.Apply(s.Context(), driver.Plan(state, config))
-		acctest.AssertEqual(s, "policy and label", []string{state.GetString("deletion_policy"), s.Sim.Jobs()[1].Labels["goog-terraform-provisioned"]}, []string{"DELETE", "true"})
+		acctest.AssertEqual(s, "policy and label",
+			[]string{state.GetString("deletion_policy"), s.Sim.Jobs()[1].Labels["goog-terraform-provisioned"]}, []string{"DELETE", "true"})
 	})
 }
 

@@ -100,7 +100,9 @@ func TestRestore_FailsPlanAfterPubsubSnapshotExpires(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
 		s.applyJob(nil, nil)
 		snapshotID := s.applySnapshot().GetString("id")
-		config := protocol.Config{"sdk": "python", "runner": "dataflow", "streaming": true, "command": []any{"true"}, "create_from_snapshot": snapshotID}
+		config := protocol.Config{
+			"sdk": "python", "runner": "dataflow", "streaming": true, "command": []any{"true"}, "create_from_snapshot": snapshotID,
+		}
 		driver := protocol.NewDriver(s, s.Sim.Transport(), "beam_pipeline_job", nil)
 		driver.Plan(nil, config)
 		acctest.AssertEqual(s, "errors before the expiry", driver.Errors, nil)

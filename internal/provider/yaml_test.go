@@ -35,7 +35,9 @@ func TestYAMLJob_Lifecycle(t *testing.T) {
 		acctest.AssertEqual(s, "type and parameters", []any{state.GetString("type"), s.Sim.Jobs()[0].Parameters},
 			[]any{"JOB_TYPE_STREAMING", map[string]string{"yaml_pipeline": streamingPipeline}})
 
-		state = s.applyYAML(state, streamingPipeline, protocol.Config{"container_spec_gcs_path": "gs://dataflow-templates-us-central1/latest/flex/Yaml_Template"})
+		state = s.applyYAML(state, streamingPipeline, protocol.Config{
+			"container_spec_gcs_path": "gs://dataflow-templates-us-central1/latest/flex/Yaml_Template",
+		})
 		assertJobs("other line endings and the explicit default spec", "RUNNING")
 
 		state = s.applyYAML(state, streamingPipeline, protocol.Config{"max_workers": 3})
@@ -65,7 +67,8 @@ func TestYAMLJob_TakesLocationFromDocument(t *testing.T) {
 		acctest.AssertEqual(s, "region: "+s.output, state.GetString("region"), "europe-west1")
 		acctest.AssertContains(s, string(s.Sim.Jobs()[0].Request), "gs://dataflow-templates-europe-west1/latest/flex/Yaml_Template")
 		acctest.AssertEqual(s, "action", driver.Plan(state, protocol.Config{"pipeline": pipeline}).Action, protocol.ActionNoOp)
-		acctest.AssertEqual(s, "action with unknown text", driver.Plan(state, protocol.Config{"pipeline": options.Unknown{}}).Action, protocol.ActionUpdate)
+		acctest.AssertEqual(s, "action with unknown text", driver.Plan(state, protocol.Config{"pipeline": options.Unknown{}}).Action,
+			protocol.ActionUpdate)
 	})
 }
 
@@ -86,7 +89,10 @@ func TestYAMLJob_ValidatesPipeline(t *testing.T) {
 		{"transforms: []\n", nil, `no top-level key "pipeline"`},
 		{batchPipeline + "---\npipeline: {}\n", nil, "a second one starts on line 5"},
 		{batchPipeline + "options:\n  streaming: often\n", nil, "options.streaming on line 6"},
-		{batchPipeline + "options:\n  region: europe-west1\n", protocol.Config{"region": "us-east1"}, `region and "options.region" in pipeline set the same option`},
+		{
+			batchPipeline + "options:\n  region: europe-west1\n", protocol.Config{"region": "us-east1"},
+			`region and "options.region" in pipeline set the same option`,
+		},
 		{batchPipeline, protocol.Config{"parameters": map[string]any{"yaml_pipeline": "a"}}, "also configured as a parameter"},
 		{batchPipeline, protocol.Config{"parameters": map[string]any{"yaml_pipeline_file": "gs://b/p"}}, "Duplicate option"},
 		{streamingPipeline, protocol.Config{"flexrs_goal": "COST_OPTIMIZED"}, "FlexRS is for batch jobs"},
@@ -108,7 +114,9 @@ func TestYAMLJob_ValidatesPipeline(t *testing.T) {
 func TestYAMLJob_RedactsWriteOnlyJinjaVariable(t *testing.T) {
 	simulate(t, simulator.Config{}, func(s *simulation) {
 		s.Sim.AddScript(simulator.Script{FailStart: "Bad value " + secret})
-		s.applyYAML(nil, batchPipeline, protocol.Config{"secret_parameters_wo": map[string]any{"jinja_variables": `{"header": "` + secret + `"}`}, "secret_parameters_wo_version": 1})
+		s.applyYAML(nil, batchPipeline, protocol.Config{
+			"secret_parameters_wo": map[string]any{"jinja_variables": `{"header": "` + secret + `"}`}, "secret_parameters_wo_version": 1,
+		})
 		acctest.AssertContains(s, s.output, "Bad value (secret)")
 	})
 }
@@ -131,7 +139,8 @@ func TestYAMLJob_RollsBackUnhealthyRelease(t *testing.T) {
 
 		acctest.AssertContains(s, s.output, "The sink is unavailable.")
 		acctest.AssertEqual(s, "jobs", s.Sim.ListJobStates(), []string{"UPDATED", "UPDATED", "RUNNING"})
-		acctest.AssertEqual(s, "running and stored pipeline", []string{s.Sim.Jobs()[2].Parameters["yaml_pipeline"], state.GetString("pipeline")}, []string{streamingPipeline, streamingPipeline})
+		acctest.AssertEqual(s, "running and stored pipeline", []string{s.Sim.Jobs()[2].Parameters["yaml_pipeline"], state.GetString("pipeline")},
+			[]string{streamingPipeline, streamingPipeline})
 	})
 }
 
@@ -154,7 +163,10 @@ func TestYAMLJob_ImportsPipelineAndVariables(t *testing.T) {
 	h := newHarness(t, nil)
 	h.configure(block{"access_token": "dummy"})
 	for name, launch := range map[string]simulator.ExternalLaunch{
-		"yaml": {Template: "gs://dataflow-templates-us-central1/latest/flex/Yaml_Template", Parameters: map[string]string{"yaml_pipeline": streamingPipeline, "jinja_variables": `{"a": "1"}`}},
+		"yaml": {
+			Template:   "gs://dataflow-templates-us-central1/latest/flex/Yaml_Template",
+			Parameters: map[string]string{"yaml_pipeline": streamingPipeline, "jinja_variables": `{"a": "1"}`},
+		},
 		"java": {Template: acctest.FlexStreaming},
 	} {
 		launch.Project, launch.Name = acctest.Project, name
@@ -165,6 +177,7 @@ func TestYAMLJob_ImportsPipelineAndVariables(t *testing.T) {
 	response := must(h.server.ImportResourceState(t.Context(), &tfprotov6.ImportResourceStateRequest{TypeName: "beam_yaml_job", ID: "yaml"}))
 
 	state := tf.Decode(must(response.ImportedResources[0].State.Unmarshal(h.schemas.ResourceSchemas["beam_yaml_job"].ValueType())))
-	acctest.AssertEqual(t, "state", []any{state["pipeline"], state["jinja_variables"], state["parameters"]}, []any{streamingPipeline, map[string]any{"a": "1"}, nil})
+	acctest.AssertEqual(t, "state", []any{state["pipeline"], state["jinja_variables"], state["parameters"]},
+		[]any{streamingPipeline, map[string]any{"a": "1"}, nil})
 	acctest.AssertContains(t, h.importJob("beam_yaml_job", "java"), "Import it as a beam_flex_template_job")
 }

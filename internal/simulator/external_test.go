@@ -41,7 +41,8 @@ func TestUpdateJobExternally_ChangesOnlyEditedFields(t *testing.T) {
 				job := f.inspectJob(id)
 				f.assertEqual([]stringMap{job.Parameters, job.Labels}, []stringMap{{"shards": "2", "maxNumWorkers": "4"}, {"team": "data"}})
 				env := f.getJob(id, "DESCRIPTION").Environment
-				f.assertEqual([]string{env.WorkerPools[0].Subnetwork, env.WorkerPools[0].MachineType, env.ServiceAccountEmail}, []string{"", "n2", "ci@example.com"})
+				f.assertEqual([]string{env.WorkerPools[0].Subnetwork, env.WorkerPools[0].MachineType, env.ServiceAccountEmail},
+					[]string{"", "n2", "ci@example.com"})
 				f.assertContains(string(env.SdkPipelineOptions), `"shards":2`)
 				f.assertEqual(f.getJob(old, "DESCRIPTION").Environment.WorkerPools[0].Subnetwork, "old")
 			})

@@ -24,7 +24,8 @@ func TestFault_TriggersBeforeOrAfterHandler(t *testing.T) {
 		f.assertEqual(errors.Is(getError(f.launchBatchJob("c")), io.ErrUnexpectedEOF), true)
 		f.assertEqual(len(f.Jobs()), 4)
 		failedCall := f.Calls()[3]
-		f.assertEqual([]any{failedCall.Op, failedCall.JobName, failedCall.JobID, failedCall.Status}, []any{simulator.OpLaunch, "b", f.Jobs()[2].ID, 503})
+		f.assertEqual([]any{failedCall.Op, failedCall.JobName, failedCall.JobID, failedCall.Status},
+			[]any{simulator.OpLaunch, "b", f.Jobs()[2].ID, 503})
 		f.ClearFaults()
 		f.requireNoError(getError(f.launchBatchJob("b")))
 	})
@@ -78,7 +79,8 @@ func TestToken_IsIssuedAtEachEndpoint(t *testing.T) {
 	runSimulation(t, config{}, func(f fixture) {
 		f.assertContains(f.requireResponse("POST", "/token", "grant_type=refresh_token"), `"access_token":"simulated-token"`)
 		f.assertContains(f.requireResponse("GET", "/computeMetadata/v1/instance/service-accounts/default/token", ""), `"expires_in":3600`)
-		f.assertContains(f.requireResponse("POST", "/v1/projects/-/serviceAccounts/a@b:generateAccessToken", "{}"), `"accessToken":"simulated-token:a@b"`)
+		f.assertContains(f.requireResponse("POST", "/v1/projects/-/serviceAccounts/a@b:generateAccessToken", "{}"),
+			`"accessToken":"simulated-token:a@b"`)
 		f.assertEqual(f.CountCalls(simulator.OpToken), 3)
 	})
 }

@@ -77,7 +77,8 @@ func (l *launch) getImage() string {
 
 // usesFlexRS reports whether the job has a FlexRS goal, or the experiments that the SDKs derive from one.
 func (l *launch) usesFlexRS() bool {
-	return strings.HasSuffix(l.env.FlexrsGoal, "_OPTIMIZED") || (l.hasExperiment("flexible_resource_scheduling") && l.hasExperiment("delayed_launch"))
+	return strings.HasSuffix(l.env.FlexrsGoal, "_OPTIMIZED") ||
+		(l.hasExperiment("flexible_resource_scheduling") && l.hasExperiment("delayed_launch"))
 }
 
 func (l *launch) requiresHighAvailability() bool {
@@ -99,7 +100,9 @@ func (l *launch) hasExperiment(name string) bool {
 }
 
 // portableRunnerExperiments make a Java Flex launcher turn on Streaming Engine. A classic template keeps the runner of its build.
-var portableRunnerExperiments = []string{"use_runner_v2", "enable_portable_runner", "use_unified_worker", "beam_fn_api", "use_portable_job_submission"}
+var portableRunnerExperiments = []string{
+	"use_runner_v2", "enable_portable_runner", "use_unified_worker", "beam_fn_api", "use_portable_job_submission",
+}
 
 // usesStreamingEngine reports whether the job uses Streaming Engine, as every Python and Go streaming job does.
 func (l *launch) usesStreamingEngine() bool {

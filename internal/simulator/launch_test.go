@@ -75,7 +75,8 @@ func TestLaunch_ClassicParameters(t *testing.T) {
 
 func TestLaunch_ValidateOnlyCreatesNoJob(t *testing.T) {
 	runSimulation(t, config{}, func(f fixture) {
-		f.assertEqual(f.requireResponse("POST", regionalPath+"templates:launch?validateOnly=true&gcsPath="+batchTemplate, `{"jobName": "a"}`), "{}")
+		f.assertEqual(f.requireResponse("POST", regionalPath+"templates:launch?validateOnly=true&gcsPath="+batchTemplate, `{"jobName": "a"}`),
+			"{}")
 		f.assertEqual(len(f.Jobs()), 0)
 	})
 }
@@ -103,7 +104,8 @@ func TestCreate_ReturnsExistingJobOrReplacesIt(t *testing.T) {
 		create(`"clientRequestId": "first"`)
 		f.assertContains(create(`"clientRequestId": "second"`), `"clientRequestId":"first"`)
 		first := f.Jobs()[0]
-		f.assertEqual([]any{first.Streaming, first.MaxWorkers, first.Parameters}, []any{true, int64(3), stringMap{"topic": "sales", "shards": "2"}})
+		f.assertEqual([]any{first.Streaming, first.MaxWorkers, first.Parameters},
+			[]any{true, int64(3), stringMap{"topic": "sales", "shards": "2"}})
 		for range 2 {
 			create(`"clientRequestId": "third", "replaceJobId": "` + first.ID + `"`)
 		}
@@ -160,7 +162,9 @@ func TestLaunch_ReportsImageOfStoredAndInlineSpec(t *testing.T) {
 
 func TestLaunch_FlexRSExperimentsQueueTheJob(t *testing.T) {
 	runSimulation(t, minuteStates, func(f fixture) {
-		env := &dataflow.RuntimeEnvironment{AdditionalExperiments: []string{"flexible_resource_scheduling", "shuffle_mode=service", "delayed_launch"}}
+		env := &dataflow.RuntimeEnvironment{
+			AdditionalExperiments: []string{"flexible_resource_scheduling", "shuffle_mode=service", "delayed_launch"},
+		}
 		f.assertState(f.requireJobID(f.launchClassic(batchTemplate, dataflow.LaunchTemplateParameters{JobName: "a", Environment: env})), "QUEUED")
 	})
 }

@@ -93,7 +93,8 @@ func TestUpdate_IncompatibleLeavesOldJobRunning(t *testing.T) {
 		old := f.startStreamingJob()
 		scripted := f.requireJobID(f.launchStreamingJob(true))
 		f.assertContains(f.getErrorMessage(scripted), "not compatible with "+old)
-		f.assertAPIError(getError(f.api.Jobs.Get(project, region, scripted).View("JOB_VIEW_DESCRIPTION").Fields("id").Do()), 400, "not compatible")
+		f.assertAPIError(getError(f.api.Jobs.Get(project, region, scripted).View("JOB_VIEW_DESCRIPTION").Fields("id").Do()), 400,
+			"not compatible")
 		switched := f.requireJobID(f.launchClassic(streamingTemplate, dataflow.LaunchTemplateParameters{JobName: "orders", Update: true}))
 		f.assertContains(f.getErrorMessage(switched), "Streaming Engine")
 		f.assertState(old, "RUNNING")

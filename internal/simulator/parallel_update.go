@@ -106,7 +106,8 @@ func (s *Simulator) findParallelTarget(l *launch, updateTarget *job) (*job, erro
 			return nil, newInvalidArgumentError("The parallel replace job name %s was not found.", name)
 		}
 	case target == nil:
-		return nil, newInvalidArgumentError("Parallel replace job requires you to set either the %s field or the %s field.", targetIDOption, targetNameOption)
+		return nil, newInvalidArgumentError("Parallel replace job requires you to set either the %s field or the %s field.", targetIDOption,
+			targetNameOption)
 	}
 	if updateTarget != nil {
 		name = cmp.Or(name, l.name)

@@ -65,7 +65,8 @@ func (s *Simulator) checkDeclared(l *launch, declared *dataflow.ParameterMetadat
 	if !given && !declared.IsOptional {
 		violations.add(declared.Name, "Missing required parameter")
 	}
-	if s.config.AnyRegexSuffices && slices.ContainsFunc(declared.Regexes, func(pattern string) bool { return s.matchesPattern(pattern, value) }) {
+	matchesValue := func(pattern string) bool { return s.matchesPattern(pattern, value) }
+	if s.config.AnyRegexSuffices && slices.ContainsFunc(declared.Regexes, matchesValue) {
 		return
 	}
 	for _, pattern := range declared.Regexes {

@@ -21,10 +21,12 @@ const (
 	requestLimit         = 10 << 20
 )
 
-var knownRegionPattern = regexp.MustCompile(`^(africa|asia|australia|europe|me|northamerica|southamerica|us)-(central|(north|south)?(east|west)|north|south)\d+$`)
+var knownRegionPattern = regexp.MustCompile(
+	`^(africa|asia|australia|europe|me|northamerica|southamerica|us)-(central|(north|south)?(east|west)|north|south)\d+$`)
 
 // standardParameters are the query parameters that every Google API accepts.
-var standardParameters = strings.Fields("$.xgafv $alt access_token alt callback fields key oauth_token prettyPrint quotaUser uploadType upload_protocol")
+var standardParameters = strings.Fields(
+	"$.xgafv $alt access_token alt callback fields key oauth_token prettyPrint quotaUser uploadType upload_protocol")
 
 type request struct {
 	*http.Request

@@ -19,7 +19,8 @@ func TestScale_ValidatesAndReportsValues(t *testing.T) {
 		f.assertAPIError(f.scaleJob(id, "machine_type", values{}), 400, "cannot be updated")
 		f.requireNoError(f.scaleJob(id, "latency_tier", values{LatencyTier: "low_latency", MaxNumWorkers: 9}))
 		f.requireNoError(f.scaleJob(id, "worker_utilization_hint", values{}))
-		f.assertEqual(f.getJob(id, "SUMMARY").RuntimeUpdatableParams, &values{MinNumWorkers: 1, MaxNumWorkers: 5, LatencyTier: "low_latency", WorkerUtilizationHint: 0.8})
+		f.assertEqual(f.getJob(id, "SUMMARY").RuntimeUpdatableParams,
+			&values{MinNumWorkers: 1, MaxNumWorkers: 5, LatencyTier: "low_latency", WorkerUtilizationHint: 0.8})
 		f.assertEqual(f.CountCalls(simulator.OpScale), 5)
 
 		applianceJobID := f.requireJobID(f.launchFlex(dataflow.LaunchFlexTemplateParameter{JobName: "plain"}))
@@ -42,7 +43,9 @@ func TestScale_ReportsSpecDefaultsAndResetsLatencyTier(t *testing.T) {
 	type values = dataflow.RuntimeUpdatableParams
 	runSimulation(t, config{}, func(f fixture) {
 		f.PutTemplate(flexTemplate, simulator.Template{Flex: true, Streaming: true, DefaultEnvironment: &flexEnv{MaxWorkers: 7}})
-		env := &flexEnv{AdditionalExperiments: []string{"enable_portable_runner", "min_num_workers=2", "enable_latency_tier_lightweight_update=high_latency"}}
+		env := &flexEnv{
+			AdditionalExperiments: []string{"enable_portable_runner", "min_num_workers=2", "enable_latency_tier_lightweight_update=high_latency"},
+		}
 		id := f.requireJobID(f.launchFlex(dataflow.LaunchFlexTemplateParameter{JobName: "a", Environment: env}))
 		expected := &values{MinNumWorkers: 2, MaxNumWorkers: 7, WorkerUtilizationHint: 0.8, LatencyTier: "high_latency"}
 		f.assertEqual(f.getJob(id, "SUMMARY").RuntimeUpdatableParams, expected)

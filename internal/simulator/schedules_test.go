@@ -10,7 +10,9 @@ import (
 
 // newSchedule returns a schedule that is always active.
 func newSchedule(name string, minWorkers int64) *simulator.Schedule {
-	return &simulator.Schedule{Name: name, Crontab: "0 9 * * *", Duration: "86400s", Parameters: &dataflow.Parameters{MinWorkerCount: minWorkers}}
+	return &simulator.Schedule{
+		Name: name, Crontab: "0 9 * * *", Duration: "86400s", Parameters: &dataflow.Parameters{MinWorkerCount: minWorkers},
+	}
 }
 
 func (f fixture) setSchedules(id string, schedules ...*simulator.Schedule) error {

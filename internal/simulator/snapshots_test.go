@@ -12,7 +12,8 @@ import (
 func TestSnapshot_FromCreationToExpiry(t *testing.T) {
 	runSimulation(t, minuteStates, func(f fixture) {
 		id := f.startStreamingJob()
-		f.assertAPIError(getError(f.sendRequest("POST", regionalPath+"jobs/"+id+":snapshot", `{"ttl": "3600s", "location": "us-east1"}`)), 400, "differs")
+		f.assertAPIError(getError(f.sendRequest("POST", regionalPath+"jobs/"+id+":snapshot", `{"ttl": "3600s", "location": "us-east1"}`)),
+			400, "differs")
 		f.assertAPIError(getError(f.createSnapshot(id, "1h")), 400, "ttl")
 		f.assertAPIError(getError(f.createSnapshot(id, "2592001s")), 400, "30 days")
 		snapshot, err := f.createSnapshot(id, "3600s")

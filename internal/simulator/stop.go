@@ -36,7 +36,8 @@ func (s *Simulator) updateJob(r *request) (any, error) {
 	case body.RequestedState == stateRunning:
 		err = s.resumeJob(j)
 	default:
-		err = newInvalidArgumentError("An update needs a mask, or a requestedState of %s, %s, %s or %s.", stateCancelled, stateDrained, statePausing, stateRunning)
+		err = newInvalidArgumentError("An update needs a mask, or a requestedState of %s, %s, %s or %s.", stateCancelled, stateDrained,
+			statePausing, stateRunning)
 	}
 	// The service's response has only this field, even for a streaming job.
 	return &dataflow.Job{Type: typeBatch}, err
@@ -45,11 +46,13 @@ func (s *Simulator) updateJob(r *request) (any, error) {
 func (s *Simulator) cancelJob(j *job, force bool) error {
 	switch {
 	case !j.isActive():
-		return newModificationError("Cannot perform operation 'cancel' on Job: %s. Job has terminated in state %s: Workflow job: %[1]s has ended.",
+		return newModificationError(
+			"Cannot perform operation 'cancel' on Job: %s. Job has terminated in state %s: Workflow job: %[1]s has ended.",
 			j.id, j.formatTerminalState())
 	case j.state == statePending:
 		return newNotReadyError("cancel", j)
-	case force && !s.config.AcceptEarlyForceCancel && (j.cancelRequestTime.IsZero() || s.clock.now.Sub(j.cancelRequestTime) < forceCancelAfter):
+	case force && !s.config.AcceptEarlyForceCancel &&
+		(j.cancelRequestTime.IsZero() || s.clock.now.Sub(j.cancelRequestTime) < forceCancelAfter):
 		return newModificationError("Job %s can be force cancelled only 30 minutes after a regular cancel.", j.id)
 	}
 	j.stopRequested, j.forceCancelled = stateCancelled, force
@@ -82,7 +85,8 @@ func (s *Simulator) drainJob(j *job) error {
 }
 
 func newNotReadyError(operation string, j *job) error {
-	return newModificationError("Operation %s not allowed for job %s. Job is not yet ready for %[1]sing. Please retry in a few minutes.", operation, j.id)
+	return newModificationError("Operation %s not allowed for job %s. Job is not yet ready for %[1]sing. Please retry in a few minutes.",
+		operation, j.id)
 }
 
 // formatTerminalState returns the name of a terminal state in the service's error messages.

@@ -58,5 +58,6 @@ func checkGeneration(generationMatch string, current *object) error {
 }
 
 func newStoragePermissionError(permission string, name objectName) error {
-	return newHTTPError(http.StatusForbidden, "The caller does not have storage.objects.%s access to the Google Cloud Storage object %s.", permission, name.url())
+	return newHTTPError(http.StatusForbidden, "The caller does not have storage.objects.%s access to the Google Cloud Storage object %s.",
+		permission, name.url())
 }

@@ -14,7 +14,9 @@ func TestSwitch_InvertsAssumedBehaviour(t *testing.T) {
 	acceptsLaunch := func(parameters, labels stringMap) func(fixture) bool {
 		return func(f fixture) bool {
 			env := &dataflow.RuntimeEnvironment{AdditionalUserLabels: labels}
-			return getError(f.launchClassic(streamingTemplate, dataflow.LaunchTemplateParameters{JobName: "a", Parameters: parameters, Environment: env})) == nil
+			return getError(f.launchClassic(streamingTemplate, dataflow.LaunchTemplateParameters{
+				JobName: "a", Parameters: parameters, Environment: env,
+			})) == nil
 		}
 	}
 	describesFailedStart := func(f fixture) bool {
@@ -103,7 +105,9 @@ func TestSwitch_InvertsAssumedBehaviour(t *testing.T) {
 			f.PutTemplate(streamingTemplate, simulator.Template{Parameters: []simulator.Parameter{{Name: "topic", Regexes: []string{"a", "b"}}}})
 			return acceptsLaunch(stringMap{"topic": "a"}, nil)(f)
 		}, false},
-		"bare option": {config{RejectBarePipelineOptions: true}, func(f fixture) bool { return getError(launchWithOption(f, "verbose")) == nil }, true},
+		"bare option": {
+			config{RejectBarePipelineOptions: true}, func(f fixture) bool { return getError(launchWithOption(f, "verbose")) == nil }, true,
+		},
 		"classic option": {config{ClassicIgnoresPipelineOptions: true}, func(f fixture) bool {
 			return f.inspectJob(f.requireJobID(launchWithOption(f, "maxNumWorkers=4"))).MaxWorkers == 4
 		}, true},
@@ -161,7 +165,9 @@ func TestSwitch_InvertsAssumedBehaviour(t *testing.T) {
 			f.AddScript(simulator.Script{WorkerError: "NPE"})
 			return f.countMessages(f.startStreamingJob(), "ERROR", "NPE") == 1
 		}, true},
-		"early force cancel": {config{AcceptEarlyForceCancel: true}, func(f fixture) bool { return f.forceCancelJob(f.startStreamingJob()) == nil }, false},
+		"early force cancel": {
+			config{AcceptEarlyForceCancel: true}, func(f fixture) bool { return f.forceCancelJob(f.startStreamingJob()) == nil }, false,
+		},
 		"short ttl": {config{RejectShortSnapshotTTL: true}, func(f fixture) bool {
 			return getError(f.createSnapshot(f.startStreamingJob(), "60s")) == nil
 		}, true},
@@ -169,7 +175,8 @@ func TestSwitch_InvertsAssumedBehaviour(t *testing.T) {
 			snapshot, err := f.createSnapshot(f.startStreamingJob(), "3600s")
 			f.requireNoError(err)
 			env := &flexEnv{EnableStreamingEngine: true, AdditionalPipelineOptions: []string{"createFromSnapshot=" + snapshot.Id}}
-			return f.inspectJob(f.requireJobID(f.launchFlex(dataflow.LaunchFlexTemplateParameter{JobName: "a", Environment: env}))).FromSnapshot == snapshot.Id
+			id := f.requireJobID(f.launchFlex(dataflow.LaunchFlexTemplateParameter{JobName: "a", Environment: env}))
+			return f.inspectJob(id).FromSnapshot == snapshot.Id
 		}, false},
 		"storage check order": {config{PermissionBeforePrecondition: true}, func(f fixture) bool {
 			f.PutObject("gs://b/a", nil)

@@ -40,7 +40,9 @@ func (s *Simulator) readTemplate(gsURL string) (*template, error) {
 		return nil, newInvalidTemplateError(gsURL)
 	}
 	env := cmp.Or(templateJob.Environment, &dataflow.Environment{})
-	classic := &template{kind: classicLaunch, sdk: detectSDK(env), streaming: templateJob.Type == typeStreaming, options: getPipelineOptions(env)}
+	classic := &template{
+		kind: classicLaunch, sdk: detectSDK(env), streaming: templateJob.Type == typeStreaming, options: getPipelineOptions(env),
+	}
 	if metadata := s.objects.get(objectName{name.bucket, name.path + metadataSuffix}); metadata != nil {
 		if err := lenientDecoder.decode(metadata.content, &classic.metadata); err != nil {
 			return nil, newInvalidArgumentError("Unable to parse template metadata file %s%s: %v", gsURL, metadataSuffix, err)

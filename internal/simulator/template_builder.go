@@ -37,7 +37,8 @@ func (s *Simulator) PutTemplate(gsURL string, t Template) {
 	metadata := t.metadata(path.Base(gsURL))
 	if t.Flex {
 		s.PutObject(gsURL, toJSON(&dataflow.ContainerSpec{
-			Image: cmp.Or(t.Image, t.image()), Metadata: metadata, SdkInfo: &dataflow.SDKInfo{Language: t.SDK}, DefaultEnvironment: t.DefaultEnvironment,
+			Image: cmp.Or(t.Image, t.image()), Metadata: metadata, SdkInfo: &dataflow.SDKInfo{Language: t.SDK},
+			DefaultEnvironment: t.DefaultEnvironment,
 		}))
 		return
 	}

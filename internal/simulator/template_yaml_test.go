@@ -15,10 +15,12 @@ func TestYAMLTemplate_DerivesJobTypeFromPipeline(t *testing.T) {
 		"batch":     {stringMap{"yaml_pipeline": "pipeline: {}"}, "DONE"},
 		"streaming": {stringMap{"yaml_pipeline": streaming}, "RUNNING"},
 		"file":      {stringMap{"yaml_pipeline_file": "gs://b/pipeline.yaml"}, "RUNNING"},
-		"jinja":     {stringMap{"yaml_pipeline": "{% set a = 1 %}\noptions:\n  streaming: {{ live }}", "jinja_variables": `{"live": true}`}, "RUNNING"},
-		"invalid":   {stringMap{"yaml_pipeline": "a: ["}, "FAILED"},
-		"no-file":   {stringMap{"yaml_pipeline_file": "gs://b/absent.yaml"}, "FAILED"},
-		"no-text":   {nil, "FAILED"},
+		"jinja": {
+			stringMap{"yaml_pipeline": "{% set a = 1 %}\noptions:\n  streaming: {{ live }}", "jinja_variables": `{"live": true}`}, "RUNNING",
+		},
+		"invalid": {stringMap{"yaml_pipeline": "a: ["}, "FAILED"},
+		"no-file": {stringMap{"yaml_pipeline_file": "gs://b/absent.yaml"}, "FAILED"},
+		"no-text": {nil, "FAILED"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			runSimulation(t, config{}, func(f fixture) {

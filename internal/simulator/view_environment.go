@@ -85,7 +85,8 @@ func (s *Simulator) buildFullEnvironment(j *job) *dataflow.Environment {
 		TeardownPolicy:      "TEARDOWN_ALWAYS",
 		Zone:                requested.Zone,
 
-		WorkerHarnessContainerImage: cmp.Or(requested.SdkContainerImage, "gcr.io/cloud-dataflow/v1beta3/beam-"+strings.ToLower(j.sdk)+":"+beamVersion),
+		WorkerHarnessContainerImage: cmp.Or(requested.SdkContainerImage,
+			"gcr.io/cloud-dataflow/v1beta3/beam-"+strings.ToLower(j.sdk)+":"+beamVersion),
 	}}
 	return env
 }

@@ -75,7 +75,8 @@ func buildFlexOptions(j *job, env *Environment) map[string]any {
 	options["project"], options["region"], options["streaming"] = j.project, j.region, j.streaming
 	options["pipelineUrl"] = env.StagingLocation + "/pipeline.pb"
 	options[selectOptionName(j.sdk, "jobName", "job_name")] = j.name
-	options[selectOptionName(j.sdk, "templateLocation", "template_location")] = env.StagingLocation + "/template_launches/" + j.id + "/job_object"
+	options[selectOptionName(j.sdk, "templateLocation", "template_location")] =
+		env.StagingLocation + "/template_launches/" + j.id + "/job_object"
 	if j.replaces != nil {
 		options["update"] = true
 	}

@@ -32,7 +32,8 @@ func TestGet_ClassicParametersOnlyInDisplayData(t *testing.T) {
 		f.assertEqual(job.Labels["goog-dataflow-provided-template-type"], "legacy")
 
 		f.SetSparse(true)
-		f.assertEqual(f.requireResponse("GET", regionalPath+"jobs/"+id+"?view=JOB_VIEW_ALL&fields=name,type,environment", ""), `{"name":"orders"}`)
+		f.assertEqual(f.requireResponse("GET", regionalPath+"jobs/"+id+"?view=JOB_VIEW_ALL&fields=name,type,environment", ""),
+			`{"name":"orders"}`)
 	})
 }
 
@@ -40,7 +41,9 @@ func TestGet_FlexOptionsUseSDKNamesAndTypes(t *testing.T) {
 	for sdk, expected := range map[string]string{"JAVA": `"maxNumWorkers":4,"shards":3`, "PYTHON": `"max_num_workers":4,"shards":3`} {
 		runSimulation(t, config{}, func(f fixture) {
 			f.PutTemplate(flexTemplate, simulator.Template{Flex: true, SDK: sdk, NoMetadata: true})
-			id := f.requireJobID(f.launchFlex(dataflow.LaunchFlexTemplateParameter{JobName: "a", Parameters: stringMap{"shards": "3"}, Environment: &flexEnv{MaxWorkers: 4}}))
+			id := f.requireJobID(f.launchFlex(dataflow.LaunchFlexTemplateParameter{
+				JobName: "a", Parameters: stringMap{"shards": "3"}, Environment: &flexEnv{MaxWorkers: 4},
+			}))
 			const fields = "environment/sdkPipelineOptions/options(shards,max_num_workers)"
 			f.assertEqual(f.requireResponse("GET", regionalPath+"jobs/"+id+"?view=JOB_VIEW_DESCRIPTION&fields="+fields, ""),
 				`{"environment":{"sdkPipelineOptions":{"options":{`+expected+`}}}}`)
@@ -79,7 +82,8 @@ func TestList_PagesNewestFirstAndFilters(t *testing.T) {
 		const names = "&fields=jobs(name),nextPageToken"
 		f.assertEqual(f.requireResponse("GET", regionalPath+"jobs?filter=ACTIVE"+names, ""), `{"jobs":[{"name":"orders"}]}`)
 		f.assertEqual(f.requireResponse("GET", regionalPath+"jobs?name=done-1"+names, ""), `{"jobs":[{"name":"done-1"}]}`)
-		f.assertEqual(f.requireResponse("GET", "/v1b3/projects/"+project+"/jobs:aggregated?filter=ACTIVE&name=x"+names, ""), `{"jobs":[{"name":"orders"}]}`)
+		f.assertEqual(f.requireResponse("GET", "/v1b3/projects/"+project+"/jobs:aggregated?filter=ACTIVE&name=x"+names, ""),
+			`{"jobs":[{"name":"orders"}]}`)
 		f.SetPartialLists(true)
 		f.assertEqual(f.requireResponse("GET", regionalPath+"jobs", ""), `{"failedLocation":[{"name":"us-central1"}]}`)
 	})
@@ -89,8 +93,11 @@ func TestGet_ReportsScriptedSDKSupport(t *testing.T) {
 	runSimulation(t, config{}, func(f fixture) {
 		id := f.startStreamingJob()
 		f.assertEqual(f.getJob(id, "SUMMARY").JobMetadata.SdkVersion.SdkSupportStatus, "SUPPORTED")
-		f.ScriptJob(id, simulator.Script{SDKSupportStatus: "UNSUPPORTED", SDKBugs: []simulator.SDKBug{{Type: "DATALOSS", Severity: "SEVERE", URI: "u"}}})
+		f.ScriptJob(id, simulator.Script{
+			SDKSupportStatus: "UNSUPPORTED", SDKBugs: []simulator.SDKBug{{Type: "DATALOSS", Severity: "SEVERE", URI: "u"}},
+		})
 		version := f.getJob(id, "SUMMARY").JobMetadata.SdkVersion
-		f.assertEqual([]any{version.SdkSupportStatus, version.Bugs}, []any{"UNSUPPORTED", []*dataflow.SdkBug{{Type: "DATALOSS", Severity: "SEVERE", Uri: "u"}}})
+		f.assertEqual([]any{version.SdkSupportStatus, version.Bugs},
+			[]any{"UNSUPPORTED", []*dataflow.SdkBug{{Type: "DATALOSS", Severity: "SEVERE", Uri: "u"}}})
 	})
 }

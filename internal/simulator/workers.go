@@ -79,7 +79,8 @@ func (s *Simulator) finishWorkerStartup(j *job) {
 	workerCount := j.getWorkerCount()
 	if cause := j.script.WorkerPoolError; cause != "" {
 		s.addAutoscalingEvent(j, "ACTUATION_FAILURE", 0, workerCount)
-		s.failJob(j, fmt.Sprintf("Startup of the worker pool in %s failed to bring up any of the desired %d workers. %s", j.region, workerCount, cause))
+		s.failJob(j, fmt.Sprintf("Startup of the worker pool in %s failed to bring up any of the desired %d workers. %s", j.region,
+			workerCount, cause))
 		return
 	}
 	j.workers.allocationTime = s.clock.now

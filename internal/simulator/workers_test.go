@@ -65,7 +65,8 @@ func TestWorkers_BecomeReadyAfterRunning(t *testing.T) {
 		response, err := f.newMessagesCall(id, "ERROR").Do()
 		f.requireNoError(err)
 		lastEvent := response.AutoscalingEvents[len(response.AutoscalingEvents)-1]
-		f.assertEqual([]any{len(response.JobMessages), lastEvent.EventType, lastEvent.CurrentNumWorkers}, []any{0, "CURRENT_NUM_WORKERS_CHANGED", int64(1)})
+		f.assertEqual([]any{len(response.JobMessages), lastEvent.EventType, lastEvent.CurrentNumWorkers},
+			[]any{0, "CURRENT_NUM_WORKERS_CHANGED", int64(1)})
 	})
 }
 

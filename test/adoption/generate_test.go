@@ -39,13 +39,15 @@ const reportedOptions = `
 func addSpecPath(t *testing.T, f *acctest.CLIFixture) {
 	t.Helper()
 	unset := regexp.MustCompile(`(container_spec_gcs_path *=) null`)
-	acctest.WriteFile(t, filepath.Join(f.Dir, generatedFile), unset.ReplaceAllString(acctest.ReadFile(t, f.Dir, generatedFile), `$1 "`+acctest.FlexStreaming+`"`))
+	acctest.WriteFile(t, filepath.Join(f.Dir, generatedFile),
+		unset.ReplaceAllString(acctest.ReadFile(t, f.Dir, generatedFile), `$1 "`+acctest.FlexStreaming+`"`))
 }
 
 func TestGenerate_MatchesLaunchConfig(t *testing.T) {
 	t.Parallel()
 	f := acctest.NewCLIFixture(t, simulator.Config{})
-	jobs := acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming, reportedOptions) + acctest.FormatTemplateJob(flex, "clicks", acctest.FlexStreaming, reportedOptions, `
+	jobs := acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming, reportedOptions) +
+		acctest.FormatTemplateJob(flex, "clicks", acctest.FlexStreaming, reportedOptions, `
   additional_experiments = ["use_sdf_read"]
   autoscaling_algorithm  = "AUTOSCALING_ALGORITHM_BASIC"
   num_workers            = 3
@@ -57,7 +59,8 @@ func TestGenerate_MatchesLaunchConfig(t *testing.T) {
 	importer := f.Sim.NewCLIFixture(t)
 	config := formatImportBlock(classic, "orders", "orders") + formatImportBlock(flex, "clicks", "clicks")
 	importer.Write(t, config)
-	acctest.AssertContains(t, importer.RunExpectingError(t, "plan", generateConfigFlag), `container_spec_gcs_path = "gs://BUCKET/PATH.json"`, "launches nothing")
+	acctest.AssertContains(t, importer.RunExpectingError(t, "plan", generateConfigFlag), `container_spec_gcs_path = "gs://BUCKET/PATH.json"`,
+		"launches nothing")
 	addSpecPath(t, importer)
 	assertNotContains(t, importer.Apply(t, config), "Warning")
 	f.Sim.ExpectWrites(t, writeCount)
@@ -82,7 +85,8 @@ func TestGenerate_OmitsServiceDefaultsAndSecrets(t *testing.T) {
 	f.Write(t, config)
 
 	output := f.Run(t, "plan", generateConfigFlag)
-	acctest.AssertContains(t, output, "These look like secrets, so they are kept out of state: dbPassword, url. Add each to secret_parameters_wo")
+	acctest.AssertContains(t, output,
+		"These look like secrets, so they are kept out of state: dbPassword, url. Add each to secret_parameters_wo")
 	generated := acctest.ReadFile(t, f.Dir, generatedFile)
 	var actual []string
 	for _, match := range regexp.MustCompile(`(?m)^ +(\w+) += (.*)`).FindAllStringSubmatch(generated, -1) {

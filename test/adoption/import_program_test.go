@@ -14,10 +14,12 @@ func TestImport_JobOfABeamProgram(t *testing.T) {
 	t.Parallel()
 	f := acctest.NewCLIFixture(t, simulator.Config{})
 	response := httptest.NewRecorder()
-	f.Sim.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/v1b3/projects/example-project/locations/us-central1/jobs", strings.NewReader(`{
+	f.Sim.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodPost,
+		"/v1b3/projects/example-project/locations/us-central1/jobs", strings.NewReader(`{
 		"name": "orders", "type": "JOB_TYPE_STREAMING", "steps": [{"kind": "ParallelRead", "name": "s1"}],
 		"environment": {
-			"userAgent": {"name": "Apache Beam Python 3.12 SDK"}, "tempStoragePrefix": "storage.googleapis.com/example-bucket/tmp/orders.1700000000.1",
+			"userAgent": {"name": "Apache Beam Python 3.12 SDK"},
+			"tempStoragePrefix": "storage.googleapis.com/example-bucket/tmp/orders.1700000000.1",
 			"sdkPipelineOptions": {"options": {"runner": "DataflowRunner", "streaming": true, "table": "a.b"}},
 			"workerPools": [{"kind": "harness"}]
 		}}`)))
@@ -39,6 +41,7 @@ resource "beam_pipeline_job" "orders" {
 	acctest.AssertContains(t, f.RunExpectingError(t, "plan"), `Set runner = "dataflow"`)
 
 	output := f.Apply(t, config+`runner = "dataflow"`+"\n}")
-	acctest.AssertContains(t, output, "1 imported, 0 added, 1 changed, 0 destroyed", "does not show the parameters that it reads with argparse")
+	acctest.AssertContains(t, output, "1 imported, 0 added, 1 changed, 0 destroyed",
+		"does not show the parameters that it reads with argparse")
 	f.Sim.ExpectWrites(t, 1) // the program's own launch
 }

@@ -24,7 +24,9 @@ func expectString(address, attribute, expected string) statecheck.StateCheck {
 }
 
 // applyWithoutWrites applies config, asserts that it made no write call, and destroys it.
-func applyWithoutWrites(t *testing.T, sim *acctest.Service, config string, checks []statecheck.StateCheck, versions ...tfversion.TerraformVersionCheck) {
+func applyWithoutWrites(
+	t *testing.T, sim *acctest.Service, config string, checks []statecheck.StateCheck, versions ...tfversion.TerraformVersionCheck,
+) {
 	t.Helper()
 	acctest.Run(t, resource.TestCase{TerraformVersionChecks: versions, Steps: []resource.TestStep{{
 		Config: sim.Provider() + config, ConfigStateChecks: checks, PostApplyFunc: func() { sim.ExpectWrites(t, 0) },
@@ -42,13 +44,17 @@ func TestImport_AcceptsEveryIDFormat(t *testing.T) {
 		"https://console.cloud.google.com/dataflow/jobs/europe-west1/ID;graphView=0?project=other-project",
 	} {
 		for resourceType, template := range map[string]string{classic: acctest.ClassicStreaming, flex: acctest.FlexStreaming} {
-			job := simulator.ExternalLaunch{Name: fmt.Sprint(strings.Split(resourceType, "_")[1], i), Template: template, Project: acctest.Project, Region: acctest.Region}
+			job := simulator.ExternalLaunch{
+				Name: fmt.Sprint(strings.Split(resourceType, "_")[1], i), Template: template, Project: acctest.Project, Region: acctest.Region,
+			}
 			if strings.Contains(form, "/") {
 				job.Project, job.Region = "other-project", otherRegion
 			}
 			id, address := launchExternalJob(t, sim, job), resourceType+"."+job.Name
-			config += acctest.FormatTemplateJob(resourceType, job.Name, template) + formatImportBlock(resourceType, job.Name, strings.NewReplacer("NAME", job.Name, "ID", id).Replace(form))
-			checks = append(checks, expectString(address, "job_id", id), expectString(address, "project", job.Project), expectString(address, "region", job.Region))
+			config += acctest.FormatTemplateJob(resourceType, job.Name, template) +
+				formatImportBlock(resourceType, job.Name, strings.NewReplacer("NAME", job.Name, "ID", id).Replace(form))
+			checks = append(checks, expectString(address, "job_id", id), expectString(address, "project", job.Project),
+				expectString(address, "region", job.Region))
 		}
 	}
 	applyWithoutWrites(t, sim, config, checks)
@@ -58,13 +64,16 @@ func TestImport_ByIdentity(t *testing.T) {
 	t.Parallel()
 	sim := acctest.NewService(t, simulator.Config{})
 	defaultRegionJobID := launchExternalJob(t, sim, simulator.ExternalLaunch{Name: "near"})
-	otherRegionJobID := launchExternalJob(t, sim, simulator.ExternalLaunch{Name: "far", Template: acctest.FlexStreaming, Project: "other-project", Region: otherRegion})
+	otherRegionJobID := launchExternalJob(t, sim, simulator.ExternalLaunch{
+		Name: "far", Template: acctest.FlexStreaming, Project: "other-project", Region: otherRegion,
+	})
 	identity := func(address, project, region, id string) statecheck.StateCheck {
 		return statecheck.ExpectIdentity(address, map[string]knownvalue.Check{
 			"project": knownvalue.StringExact(project), "region": knownvalue.StringExact(region), "job_id": knownvalue.StringExact(id),
 		})
 	}
-	applyWithoutWrites(t, sim, acctest.FormatTemplateJob(classic, "near", acctest.ClassicStreaming)+acctest.FormatTemplateJob(flex, "far", acctest.FlexStreaming)+fmt.Sprintf(`
+	applyWithoutWrites(t, sim, acctest.FormatTemplateJob(classic, "near", acctest.ClassicStreaming)+
+		acctest.FormatTemplateJob(flex, "far", acctest.FlexStreaming)+fmt.Sprintf(`
 import {
   to       = beam_dataflow_job.near
   identity = { job_id = %q }
@@ -73,7 +82,10 @@ import {
   to       = beam_flex_template_job.far
   identity = { project = "other-project", region = "europe-west1", job_id = %q }
 }`, defaultRegionJobID, otherRegionJobID),
-		[]statecheck.StateCheck{identity(classic+".near", acctest.Project, acctest.Region, defaultRegionJobID), identity(flex+".far", "other-project", otherRegion, otherRegionJobID)},
+		[]statecheck.StateCheck{
+			identity(classic+".near", acctest.Project, acctest.Region, defaultRegionJobID),
+			identity(flex+".far", "other-project", otherRegion, otherRegionJobID),
+		},
 		tfversion.SkipBelow(tfversion.Version1_12_0))
 }
 
@@ -82,13 +94,15 @@ func TestImport_CommandFromAnotherRegion(t *testing.T) {
 	f := acctest.NewCLIFixture(t, simulator.Config{})
 	orders := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "orders", Region: otherRegion})
 	clicks := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "clicks", Region: otherRegion, Template: acctest.FlexStreaming})
-	config := acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming) + acctest.FormatTemplateJob(flex, "clicks", acctest.FlexStreaming)
+	config := acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming) +
+		acctest.FormatTemplateJob(flex, "clicks", acctest.FlexStreaming)
 	f.Write(t, config)
 	f.Run(t, "import", classic+".orders", "projects/example-project/locations/europe-west1/jobs/"+orders)
 	f.Run(t, "import", flex+".clicks", "example-project/europe-west1/clicks")
 
 	output := f.Apply(t, config)
-	acctest.AssertContains(t, output, "0 added, 2 changed, 0 destroyed", `Job "clicks" is assumed to match its configuration`, "has container_spec_gcs_path as configured")
+	acctest.AssertContains(t, output, "0 added, 2 changed, 0 destroyed", `Job "clicks" is assumed to match its configuration`,
+		"has container_spec_gcs_path as configured")
 	acctest.AssertEqual(t, "warnings", strings.Count(output, "Warning"), 1)
 	assertNotContains(t, output, "known after apply")
 	f.Sim.ExpectWrites(t, 0)
@@ -124,7 +138,8 @@ func TestImport_NameOrReplacedIDResolvesToCurrentJob(t *testing.T) {
 	var checks []statecheck.StateCheck
 	for name, id := range current {
 		job, _ := sim.Job(id)
-		config += acctest.FormatTemplateJob(classic, name, job.Template, `deletion_policy = "ABANDON"`) + formatImportBlock(classic, name, strings.Replace(name, "updated", first, 1))
+		config += acctest.FormatTemplateJob(classic, name, job.Template, `deletion_policy = "ABANDON"`) +
+			formatImportBlock(classic, name, strings.Replace(name, "updated", first, 1))
 		checks = append(checks, expectString(classic+"."+name, "job_id", id))
 	}
 	applyWithoutWrites(t, sim, config, checks)
@@ -133,14 +148,18 @@ func TestImport_NameOrReplacedIDResolvesToCurrentJob(t *testing.T) {
 func TestImport_ErrorsNameTheCause(t *testing.T) {
 	t.Parallel()
 	f := acctest.NewCLIFixture(t, simulator.Config{})
-	orders, clicks := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "orders"}), launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "clicks", Template: acctest.FlexStreaming})
+	orders, clicks := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "orders"}),
+		launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "clicks", Template: acctest.FlexStreaming})
 	otherRegionJobID := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "far", Region: otherRegion})
 	config, substrings := "", []string{}
 	for i, c := range []struct{ resourceType, id, substring string }{
 		{classic, "clicks", clicks + " was launched from a Flex template. Import it as a beam_flex_template_job."},
 		{flex, "orders", orders + " was launched from a classic template. Import it as a beam_dataflow_job."},
 		{classic, "far", `No job is named "far" in project example-project, region us-central1`},
-		{classic, otherRegionJobID, "There is no job " + otherRegionJobID + " in project example-project, region us-central1. For a job elsewhere, use PROJECT/REGION/ID."},
+		{
+			classic, otherRegionJobID,
+			"There is no job " + otherRegionJobID + " in project example-project, region us-central1. For a job elsewhere, use PROJECT/REGION/ID.",
+		},
 		{classic, "us-central1/orders", `"us-central1/orders" is not understood. Use PROJECT/REGION/ID`},
 		{classic, "example-project/us-central1-a/orders", "The region must be a region"},
 	} {
@@ -171,7 +190,8 @@ func TestImport_UpdatesOnlyOnConflictingValue(t *testing.T) {
 			Name: label, Template: acctest.FlexStreaming, MaxWorkers: 5, StreamingEngine: true,
 			Parameters: map[string]string{"topic": "a", "shards": "3"}, Labels: map[string]string{"team": "data"},
 		})
-		config += acctest.FormatTemplateJob(flex, label, acctest.FlexStreaming, "enable_streaming_engine = true", lines) + formatImportBlock(flex, label, label)
+		config += acctest.FormatTemplateJob(flex, label, acctest.FlexStreaming, "enable_streaming_engine = true", lines) +
+			formatImportBlock(flex, label, label)
 	}
 	assertUpdatedJobs := func(expected ...string) {
 		t.Helper()
@@ -201,7 +221,8 @@ func TestImport_KeepsUnsetScalingValuesUntilNextLaunch(t *testing.T) {
 	f.Sim.ScaleJob(launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "orders", StreamingEngine: true}), 20)
 	assertMaxWorkers := func(lines string, writes int, expected int64) {
 		t.Helper()
-		f.Apply(t, formatImportBlock(classic, "orders", "orders")+acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming, "enable_streaming_engine = true", lines))
+		f.Apply(t, formatImportBlock(classic, "orders", "orders")+
+			acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming, "enable_streaming_engine = true", lines))
 		f.Sim.ExpectWrites(t, writes)
 		if actual := f.Sim.ListActiveJobs()[0].MaxWorkers; actual != expected {
 			t.Errorf("with %q the maximum is %d workers, expected %d", lines, actual, expected)
@@ -216,7 +237,8 @@ func TestImport_UndetectedSecretIsNotInOutput(t *testing.T) {
 	t.Parallel()
 	f := acctest.NewCLIFixture(t, simulator.Config{})
 	f.Sim.AddScript(simulator.Script{EchoParameters: true})
-	secret := acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming, `secret_parameters_wo = { pin = "hunter2" }`, "secret_parameters_wo_version = 1")
+	secret := acctest.FormatTemplateJob(classic, "orders", acctest.ClassicStreaming, `secret_parameters_wo = { pin = "hunter2" }`,
+		"secret_parameters_wo_version = 1")
 	f.Sim.NewCLIFixture(t).Apply(t, secret)
 	f.Apply(t, secret+formatImportBlock(classic, "orders", "orders"))
 

@@ -38,7 +38,9 @@ func newMigration(t *testing.T) *migration {
 
 // addJob launches job, adds it to state with the attributes of fixture overridden by changes, and adds a
 // resource block and a moved block for it.
-func (m *migration) addJob(t *testing.T, job simulator.ExternalLaunch, fixture string, changes map[string]any, resourceType, lines string) string {
+func (m *migration) addJob(
+	t *testing.T, job simulator.ExternalLaunch, fixture string, changes map[string]any, resourceType, lines string,
+) string {
 	t.Helper()
 	sourceType, template := googleClassic, acctest.ClassicStreaming
 	if strings.HasPrefix(fixture, "flex") {
@@ -59,7 +61,8 @@ func (m *migration) addJob(t *testing.T, job simulator.ExternalLaunch, fixture s
 		"mode": "managed", "type": sourceType, "name": job.Name, "provider": fmt.Sprintf("provider[%q]", googleAddress),
 		"instances": []any{map[string]any{"schema_version": json.Number(version), "attributes": attributes}},
 	})
-	m.config += acctest.FormatTemplateJob(resourceType, job.Name, job.Template, lines) + fmt.Sprintf("moved {\n  from = %s.%s\n  to = %s.%[2]s\n}\n", sourceType, job.Name, resourceType)
+	m.config += acctest.FormatTemplateJob(resourceType, job.Name, job.Template, lines) +
+		fmt.Sprintf("moved {\n  from = %s.%s\n  to = %s.%[2]s\n}\n", sourceType, job.Name, resourceType)
 	return id
 }
 
@@ -96,14 +99,20 @@ func TestMove_ClassicJobsKeepRunning(t *testing.T) {
 	m := newMigration(t)
 	m.addJob(t, simulator.ExternalLaunch{Name: "v1"}, "classic-v1", nil, classic, classicOptions+"\ntimeouts {\nupdate = \"20m\"\n}")
 	m.addJob(t, simulator.ExternalLaunch{Name: "old_name"}, "classic-v0", nil, classic, classicOptions)
-	m.addJob(t, simulator.ExternalLaunch{Name: "ignoring"}, "classic-v1", nil, classic, classicOptions+"\nlifecycle {\nignore_changes = [additional_experiments]\n}")
+	m.addJob(t, simulator.ExternalLaunch{Name: "ignoring"}, "classic-v1", nil, classic,
+		classicOptions+"\nlifecycle {\nignore_changes = [additional_experiments]\n}")
 	const zone, link = "europe-west1-b", "https://www.googleapis.com/compute/v1/projects/example-project/regions/europe-west1"
-	zonal := m.addJob(t, simulator.ExternalLaunch{Name: "zonal", Region: otherRegion}, "classic-v1", map[string]any{"zone": zone}, classic, classicOptions+"\nzone = \""+zone+`"`)
-	m.addJob(t, simulator.ExternalLaunch{Name: "linked", Region: otherRegion}, "classic-v1", map[string]any{"region": link}, classic, classicOptions+"\nregion = \""+link+`"`)
+	zonal := m.addJob(t, simulator.ExternalLaunch{Name: "zonal", Region: otherRegion}, "classic-v1", map[string]any{"zone": zone}, classic,
+		classicOptions+"\nzone = \""+zone+`"`)
+	m.addJob(t, simulator.ExternalLaunch{Name: "linked", Region: otherRegion}, "classic-v1", map[string]any{"region": link}, classic,
+		classicOptions+"\nregion = \""+link+`"`)
 	m.addJob(t, simulator.ExternalLaunch{Name: "replaced"}, "classic-v1", nil, classic, fixtureOptions)
-	replacement := launchExternalJob(t, m.sim, simulator.ExternalLaunch{Name: "replaced", Update: true, Parameters: map[string]string{"topic": "orders"}, Labels: map[string]string{"team": "data"}})
+	replacement := launchExternalJob(t, m.sim, simulator.ExternalLaunch{
+		Name: "replaced", Update: true, Parameters: map[string]string{"topic": "orders"}, Labels: map[string]string{"team": "data"},
+	})
 	done := map[string]any{"template_gcs_path": acctest.ClassicBatch, "type": "JOB_TYPE_BATCH", "state": "JOB_STATE_DONE"}
-	m.sim.PurgeJob(m.addJob(t, simulator.ExternalLaunch{Name: "forgotten", Template: acctest.ClassicBatch}, "classic-v1", done, classic, classicOptions))
+	m.sim.PurgeJob(m.addJob(t, simulator.ExternalLaunch{Name: "forgotten", Template: acctest.ClassicBatch}, "classic-v1", done, classic,
+		classicOptions))
 	w := m.newWorkspace(t)
 
 	output := m.apply(t, w)
@@ -122,7 +131,8 @@ func TestMove_FlexJobsKeepRunningAndThenDrain(t *testing.T) {
 	m := newMigration(t)
 	v1 := m.addJob(t, simulator.ExternalLaunch{Name: "v1"}, "flex-v1", nil, flex, fixtureOptions)
 	v0 := m.addJob(t, simulator.ExternalLaunch{Name: "v0"}, "flex-v0", nil, flex, fixtureOptions+"\non_delete = \"cancel\"")
-	m.addJob(t, simulator.ExternalLaunch{Name: "twice"}, "flex-v1", map[string]any{"parameters": map[string]any{"topic": "orders", "maxNumWorkers": "5"}},
+	m.addJob(t, simulator.ExternalLaunch{Name: "twice"}, "flex-v1",
+		map[string]any{"parameters": map[string]any{"topic": "orders", "maxNumWorkers": "5"}},
 		flex, formatParameters(`topic = "orders"`, "maxNumWorkers = 5"))
 	w := m.newWorkspace(t)
 
@@ -146,8 +156,9 @@ func TestMove_FlexConfigurationWithEveryGoogleAttributeWorks(t *testing.T) {
 		"kms_key_name":  "projects/example-project/locations/us-central1/keyRings/pipelines/cryptoKeys/orders",
 		"temp_location": "gs://example-bucket/tmp", "staging_location": "gs://example-bucket/staged", "autoscaling_algorithm": "THROUGHPUT_BASED",
 		"additional_experiments": []string{"use_sdf_read"}, "additional_pipeline_options": []string{"numberOfWorkerHarnessThreads=4"},
-		"parameters": map[string]any{"topic": "orders"}, "labels": map[string]any{"team": "data"}, "transform_name_mapping": map[string]any{"a": "b"},
-		"on_delete": "cancel", "skip_wait_on_job_termination": true, "deletion_policy": "DELETE",
+		"parameters": map[string]any{"topic": "orders"}, "labels": map[string]any{"team": "data"},
+		"transform_name_mapping": map[string]any{"a": "b"},
+		"on_delete":              "cancel", "skip_wait_on_job_termination": true, "deletion_policy": "DELETE",
 	}
 	var lines string
 	for name, value := range attributes {
@@ -183,7 +194,8 @@ func TestMove_JobThatCannotBeFoundIsAnError(t *testing.T) {
 	m := newMigration(t)
 	m.addJob(t, simulator.ExternalLaunch{Name: "far", Region: otherRegion}, "classic-v1", nil, classic, classicOptions)
 	w := m.newWorkspace(t)
-	acctest.AssertContains(t, w.RunExpectingError(t, "apply", "-auto-approve"), "not in project example-project, region us-central1", "give the beam provider the same region")
+	acctest.AssertContains(t, w.RunExpectingError(t, "apply", "-auto-approve"), "not in project example-project, region us-central1",
+		"give the beam provider the same region")
 
 	// The fix that the error message suggests succeeds.
 	w.Apply(t, m.sim.Provider(`region = "europe-west1"`)+m.config)

@@ -28,9 +28,12 @@ func setUpQueryTest(t *testing.T, config simulator.Config, lists string) *acctes
 }
 
 func TestQuery_Adopts300Jobs(t *testing.T) {
-	f := setUpQueryTest(t, simulator.Config{PageSize: 70}, formatListBlock(classic, "all", "limit = 1000", "")+formatListBlock(flex, "all", "limit = 1000", ""))
+	f := setUpQueryTest(t, simulator.Config{PageSize: 70},
+		formatListBlock(classic, "all", "limit = 1000", "")+formatListBlock(flex, "all", "limit = 1000", ""))
 	for i := range 300 {
-		job := simulator.ExternalLaunch{Name: fmt.Sprint("job-", i), MaxWorkers: int64(1 + i%7), Parameters: map[string]string{"topic": fmt.Sprint("topic-", i)}}
+		job := simulator.ExternalLaunch{
+			Name: fmt.Sprint("job-", i), MaxWorkers: int64(1 + i%7), Parameters: map[string]string{"topic": fmt.Sprint("topic-", i)},
+		}
 		if i%3 == 0 {
 			job.Template = acctest.FlexStreaming
 		}
@@ -46,10 +49,11 @@ func TestQuery_Adopts300Jobs(t *testing.T) {
 }
 
 func TestQuery_Filters(t *testing.T) {
-	f := setUpQueryTest(t, simulator.Config{PageSize: 2}, formatListBlock(classic, "active", "", "")+formatListBlock(flex, "flex", "include_resource = true", "")+
-		formatListBlock(classic, "all", "", `state = "all"`)+formatListBlock(classic, "done", "", `state = "Done"`)+
-		formatListBlock(classic, "named", "", `name = "orders"`)+formatListBlock(classic, "far", "", `region = "europe-west1"`)+
-		formatListBlock(classic, "limited", "limit = 1", "")+formatListBlock(classic, "none", "", `project = "other-project"`))
+	f := setUpQueryTest(t, simulator.Config{PageSize: 2},
+		formatListBlock(classic, "active", "", "")+formatListBlock(flex, "flex", "include_resource = true", "")+
+			formatListBlock(classic, "all", "", `state = "all"`)+formatListBlock(classic, "done", "", `state = "Done"`)+
+			formatListBlock(classic, "named", "", `name = "orders"`)+formatListBlock(classic, "far", "", `region = "europe-west1"`)+
+			formatListBlock(classic, "limited", "limit = 1", "")+formatListBlock(classic, "none", "", `project = "other-project"`))
 	launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "orders"})
 	orders := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "orders", Update: true})
 	report := launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: "report", Template: acctest.ClassicBatch})
@@ -70,19 +74,24 @@ func TestQuery_Filters(t *testing.T) {
 	if diff := cmp.Diff(expected, actual); diff != "" {
 		t.Fatalf("(-expected +actual):\n%s", diff)
 	}
-	job := found[slices.IndexFunc(found, func(m tfjson.ListResourceFoundMessage) bool { return m.ListResourceFound.ResourceType == flex })].ListResourceFound
+	job := found[slices.IndexFunc(found, func(m tfjson.ListResourceFoundMessage) bool {
+		return m.ListResourceFound.ResourceType == flex
+	})].ListResourceFound
 	if job.DisplayName != "clicks" || fmt.Sprint(job.ResourceObject["max_workers"]) != "4" {
 		t.Errorf("the Flex job is listed as %+v", job)
 	}
 }
 
 func TestQuery_WarnsAboutOmittedJobs(t *testing.T) {
-	f := setUpQueryTest(t, simulator.Config{LabelOnlyGoogleTemplates: true, StateDuration: time.Hour}, formatListBlock(classic, "cut", "limit = 2", "")+
-		formatListBlock(classic, "whole", "limit = 3", "")+formatListBlock(flex, "far", "", `region = "europe-west1"`))
+	f := setUpQueryTest(t, simulator.Config{LabelOnlyGoogleTemplates: true, StateDuration: time.Hour},
+		formatListBlock(classic, "cut", "limit = 2", "")+
+			formatListBlock(classic, "whole", "limit = 3", "")+formatListBlock(flex, "far", "", `region = "europe-west1"`))
 	for i := range 3 {
 		launchExternalJob(t, f.Sim, simulator.ExternalLaunch{Name: fmt.Sprint("job-", i)})
 	}
-	if _, err := f.Sim.LaunchExternalJob(simulator.ExternalLaunch{Project: acctest.Project, Region: otherRegion, Name: "queued", Template: acctest.FlexStreaming}); err != nil {
+	if _, err := f.Sim.LaunchExternalJob(simulator.ExternalLaunch{
+		Project: acctest.Project, Region: otherRegion, Name: "queued", Template: acctest.FlexStreaming,
+	}); err != nil {
 		t.Fatal(err)
 	}
 	assertDiagnostics(t, collectDiagnostics(t, f, "query"), map[string][]string{

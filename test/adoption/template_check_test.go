@@ -55,7 +55,8 @@ func TestTemplateCheck_ReportsInvalidInputAtPlan(t *testing.T) {
 	add(flex, "classic-as-flex", ordersTemplate, "", "error: Wrong kind of template", "beam_dataflow_job, as its template_gcs_path")
 	add(flex, "metadata-as-spec", ordersTemplate+"_metadata", "", "warning: Template not checked", "metadata file, not the template or spec")
 	add(flex, "broken", "gs://example-bucket/broken.json", "", "warning: Template not checked", "not valid JSON: line 2")
-	add(flex, "secret", clicksSpec, `secret_parameters_wo = { inputTopic = "hunter2" }`+"\nsecret_parameters_wo_version = 1", "error: Invalid parameter", `secret_parameters_wo["inputTopic"]`)
+	add(flex, "secret", clicksSpec, `secret_parameters_wo = { inputTopic = "hunter2" }`+"\nsecret_parameters_wo_version = 1",
+		"error: Invalid parameter", `secret_parameters_wo["inputTopic"]`)
 	add(flex, "triggered", clicksSpec, `triggers = { code = 1 }`, "warning: Missing parameter", "only a warning because triggers changes")
 	f.Write(t, config)
 
@@ -74,13 +75,17 @@ func TestTemplateCheck_AcceptsValidInput(t *testing.T) {
 	f.Sim.PutObject(snake+"_metadata", []byte(`{"name": "Snake", "parameters": [
 		{"name": "input", "help_text": "A file.", "regexes": "^gs://[^\n\r]+$", "is_optional": false},
 		{"name": "suffix", "is_optional": true}]}`))
-	f.Sim.PutTemplate(lookahead, simulator.Template{Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "table", Regexes: []string{`(?!tmp)\w+`}}}})
+	f.Sim.PutTemplate(lookahead, simulator.Template{
+		Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "table", Regexes: []string{`(?!tmp)\w+`}}},
+	})
 	jobs := []string{
 		acctest.FormatTemplateJob(classic, "no-metadata", acctest.ClassicStreaming, formatParameters(`anything = "goes"`)),
 		acctest.FormatTemplateJob(flex, "no-flex-metadata", acctest.FlexStreaming, formatParameters(`anything = "goes"`)),
-		acctest.FormatTemplateJob(classic, "classic-options", ordersTemplate, formatParameters(validTopic, `maxNumWorkers = 4`, `tempLocation = "gs://example-bucket/tmp"`)),
-		acctest.FormatTemplateJob(flex, "flex-options", clicksSpec, formatParameters(validTopic, `maxNumWorkers = 4`, `experiments = "use_sdf_read,upload_graph"`, `usePublicIps = false`,
-			`serviceAccount = "etl@example-project.iam.gserviceaccount.com"`, `defaultSdkHarnessLogLevel = "DEBUG"`)),
+		acctest.FormatTemplateJob(classic, "classic-options", ordersTemplate,
+			formatParameters(validTopic, `maxNumWorkers = 4`, `tempLocation = "gs://example-bucket/tmp"`)),
+		acctest.FormatTemplateJob(flex, "flex-options", clicksSpec,
+			formatParameters(validTopic, `maxNumWorkers = 4`, `experiments = "use_sdf_read,upload_graph"`, `usePublicIps = false`,
+				`serviceAccount = "etl@example-project.iam.gserviceaccount.com"`, `defaultSdkHarnessLogLevel = "DEBUG"`)),
 		acctest.FormatTemplateJob(flex, "lookahead", lookahead, formatParameters(`table = "orders"`)),
 		acctest.FormatTemplateJob(classic, "snake-case", snake, formatParameters(`input = "gs://example-bucket/in"`)),
 		acctest.FormatTemplateJob(flex, "empty-and-null", clicksSpec, formatParameters(validTopic, `outputTable = ""`, `outputTabel = null`)),
@@ -103,7 +108,8 @@ func TestTemplateCheck_PassesWithoutPermissionToRead(t *testing.T) {
 	f := acctest.NewCLIFixture(t, simulator.Config{})
 	putTemplates(f.Sim)
 	f.Sim.InjectFault(simulator.Fault{Op: simulator.OpStorage, Status: http.StatusForbidden})
-	f.Write(t, acctest.FormatTemplateJob(classic, "orders", ordersTemplate, formatParameters(validTopic))+acctest.FormatTemplateJob(flex, "clicks", clicksSpec, formatParameters(validTopic)))
+	f.Write(t, acctest.FormatTemplateJob(classic, "orders", ordersTemplate, formatParameters(validTopic))+
+		acctest.FormatTemplateJob(flex, "clicks", clicksSpec, formatParameters(validTopic)))
 
 	assertDiagnostics(t, collectDiagnostics(t, f, "apply", "-auto-approve"), nil)
 	f.Sim.ExpectWrites(t, 2)
@@ -137,7 +143,8 @@ func TestTemplateCheck_ReadsOncePerRunAndOnlyForALaunch(t *testing.T) {
 		config := ""
 		for i := range 6 {
 			shared := []string{formatParameters(validTopic), "enable_streaming_engine = true", lines}
-			config += acctest.FormatTemplateJob(classic, fmt.Sprint("orders", i), ordersTemplate, shared...) + acctest.FormatTemplateJob(flex, fmt.Sprint("clicks", i), clicksSpec, shared...)
+			config += acctest.FormatTemplateJob(classic, fmt.Sprint("orders", i), ordersTemplate, shared...) +
+				acctest.FormatTemplateJob(flex, fmt.Sprint("clicks", i), clicksSpec, shared...)
 		}
 		f.Write(t, config)
 		before := f.Sim.CountCalls(simulator.OpStorage)

@@ -29,9 +29,13 @@ func newFlexFeature(name string, providerLines []string, resourceLines ...string
 }
 
 func newYAMLFeature(transformCount int) feature {
-	pipeline := "pipeline:\n  type: chain\n  transforms:\n    - {type: ReadFromPubSub, config: {topic: '${local.revision}', format: STRING}}\n" +
-		joinLines(transformCount-1, func(i int) string { return fmt.Sprintf("    - {type: LogForTesting, name: step%d}", i) }) + "options:\n  streaming: true\n"
-	return feature{fmt.Sprintf("yaml-%d-transforms", transformCount), nil, "beam_yaml_job", []string{"pipeline = <<YAML\n" + pipeline + "YAML"}}
+	pipeline := "pipeline:\n  type: chain\n  transforms:\n" +
+		"    - {type: ReadFromPubSub, config: {topic: '${local.revision}', format: STRING}}\n" +
+		joinLines(transformCount-1, func(i int) string { return fmt.Sprintf("    - {type: LogForTesting, name: step%d}", i) }) +
+		"options:\n  streaming: true\n"
+	return feature{
+		fmt.Sprintf("yaml-%d-transforms", transformCount), nil, "beam_yaml_job", []string{"pipeline = <<YAML\n" + pipeline + "YAML"},
+	}
 }
 
 var features = []feature{
@@ -51,8 +55,9 @@ var features = []feature{
 }
 
 func (f feature) formatConfig(s *service, jobCount int, revision string) string {
-	return s.Provider(f.providerLines...) + fmt.Sprintf("locals { revision = %q }\n", revision) + acctest.FormatBlock("resource", f.resourceType, "job",
-		append([]string{fmt.Sprint("count = ", jobCount), `name = "job-${count.index}"`}, f.resourceLines...)...)
+	return s.Provider(f.providerLines...) + fmt.Sprintf("locals { revision = %q }\n", revision) +
+		acctest.FormatBlock("resource", f.resourceType, "job",
+			append([]string{fmt.Sprint("count = ", jobCount), `name = "job-${count.index}"`}, f.resourceLines...)...)
 }
 
 // runForEachSize runs a subtest for 1 job and one for 50.
@@ -99,8 +104,10 @@ func TestWide_Actions(t *testing.T) {
 				w := createWorkspace(t)
 				w.service.launchUnmanagedJobs(t, jobCount, classic.template)
 				invoke := func(actionType, config string) {
-					w.Write(t, w.service.Provider()+acctest.FormatBlock("action", actionType, "all", fmt.Sprint("count = ", jobCount), "config {\n"+config+"\n}"))
-					record(actionType, w.measure(t, fmt.Sprintf("Actions: %d invoked", jobCount), "apply", "-auto-approve", "-invoke=action."+actionType+".all"))
+					w.Write(t, w.service.Provider()+acctest.FormatBlock("action", actionType, "all", fmt.Sprint("count = ", jobCount),
+						"config {\n"+config+"\n}"))
+					record(actionType, w.measure(t, fmt.Sprintf("Actions: %d invoked", jobCount), "apply", "-auto-approve",
+						"-invoke=action."+actionType+".all"))
 				}
 				const runningJob = `name = "other-${count.index}"`
 				invoke("beam_run_template", fmt.Sprintf("name = \"batch-${count.index}\"\ntemplate_gcs_path = %q", acctest.ClassicBatch))

@@ -40,13 +40,15 @@ func newCostTable(t *testing.T, title string, repeats int, labels ...string) *ta
 func (t *table) addCosts(runs series, labels ...string) {
 	m, walls := runs.median(), sortMetric(runs, func(s sample) time.Duration { return s.wall })
 	t.add(append(labels,
-		formatSeconds(m.wall), fmt.Sprintf("%.2f to %.2f", walls[0].Seconds(), walls[len(walls)-1].Seconds()), formatSeconds(m.cpu), formatSeconds(m.providerCPU),
+		formatSeconds(m.wall), fmt.Sprintf("%.2f to %.2f", walls[0].Seconds(), walls[len(walls)-1].Seconds()), formatSeconds(m.cpu),
+		formatSeconds(m.providerCPU),
 		formatMegabytes(m.peak), formatMegabytes(m.providerPeak), strconv.Itoa(m.calls), strconv.Itoa(m.responseBytes))...)
 }
 
 // addRatios adds a row with each metric of a divided by that of b.
 func (t *table) addRatios(a, b sample, labels ...string) {
-	t.add(append(labels, formatRatio(a.wall, b.wall), formatRatio(a.cpu, b.cpu), formatRatio(a.providerCPU, b.providerCPU), formatRatio(a.peak, b.peak),
+	t.add(append(labels, formatRatio(a.wall, b.wall), formatRatio(a.cpu, b.cpu), formatRatio(a.providerCPU, b.providerCPU),
+		formatRatio(a.peak, b.peak),
 		formatRatio(a.providerPeak, b.providerPeak), formatRatio(a.calls, b.calls), formatRatio(a.responseBytes, b.responseBytes))...)
 }
 

@@ -133,7 +133,8 @@ func (w workspace) canQuery(k kind) bool { return filepath.Base(w.Path) == "terr
 // measureQuery lists limit jobs of kind k, and fails the test if it finds fewer.
 func (w workspace) measureQuery(t *testing.T, k kind, limit int) sample {
 	t.Helper()
-	acctest.WriteFile(t, filepath.Join(w.Dir, "main.tfquery.hcl"), fmt.Sprintf("list %q \"all\" {\n  provider = beam\n  limit    = %d\n}\n", k.resource, limit))
+	acctest.WriteFile(t, filepath.Join(w.Dir, "main.tfquery.hcl"),
+		fmt.Sprintf("list %q \"all\" {\n  provider = beam\n  limit    = %d\n}\n", k.resource, limit))
 	run := w.measure(t, "list."+k.resource, "query")
 	if found := strings.Count(run.output, "job_id="); found != limit {
 		t.Fatalf("the query found %d jobs, expected %d:\n%s", found, limit, run.output)
@@ -153,7 +154,8 @@ func keepIfRequested(t *testing.T, workspaces ...workspace) {
 		w.service.meter.Store(new(meter))
 		fmt.Printf("    cd %s && export CHECKPOINT_DISABLE=1 %s && %s plan\n\n", w.Dir, strings.Join(w.Env, " "), w.Path)
 	}
-	fmt.Printf("To try another build there:\n\n    make -C %s install PLUGIN_DIR=$PWD/build && rm .terraform.lock.hcl && %s init -plugin-dir=build\n\n",
+	fmt.Printf("To try another build there:\n\n"+
+		"    make -C %s install PLUGIN_DIR=$PWD/build && rm .terraform.lock.hcl && %s init -plugin-dir=build\n\n",
 		acctest.GetRepositoryRoot(), workspaces[0].Path)
 	<-interrupted.Done()
 }

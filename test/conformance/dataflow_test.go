@@ -66,9 +66,10 @@ func TestDataflow_StreamingJobIsLaunchedImportedUpdatedAndDrained(t *testing.T) 
 		r.Apply(t, s.formatJob("orders", s.streaming, orders, attributes{"parameters": attributes{"message": "two"}}))
 		second := r.Sim.ExpectJobs(t, "UPDATED", "RUNNING")
 		assertPairs(t, map[string][2]any{
-			"the job replaced": {second.Replaces, first.ID}, "message": {getParameter(t, second, "message"), "two"}, "max_workers": {second.MaxWorkers, 10},
-			"mapping": {acctest.Decode[submission](t, second.Request).TransformNameMapping, attributes{"Old": "Log"}},
-			"job_id":  {r.GetResource(t, "beam_pipeline_job.orders").AttributeValues["job_id"], second.ID},
+			"the job replaced": {second.Replaces, first.ID}, "message": {getParameter(t, second, "message"), "two"},
+			"max_workers": {second.MaxWorkers, 10},
+			"mapping":     {acctest.Decode[submission](t, second.Request).TransformNameMapping, attributes{"Old": "Log"}},
+			"job_id":      {r.GetResource(t, "beam_pipeline_job.orders").AttributeValues["job_id"], second.ID},
 		})
 
 		r.Run(t, "destroy", "-auto-approve")
@@ -124,8 +125,12 @@ func TestDataflow_BatchJobIsAwaitedUntilDone(t *testing.T) {
 		job, state := r.Sim.ExpectJobs(t, "DONE"), r.GetResource(t, "beam_pipeline_job.count").AttributeValues
 		environment := acctest.Decode[submission](t, job.Request).Environment
 		assertPairs(t, map[string][2]any{
-			"state":         {[]any{state["job_id"], state["name"], state["type"], state["state"]}, []any{job.ID, job.Name, "JOB_TYPE_BATCH", "JOB_STATE_DONE"}},
-			"parameters":    {[]string{getParameter(t, job, "input"), strings.TrimSuffix(getParameter(t, job, s.minWordLength), ".0")}, []string{input, "5"}},
+			"state": {
+				[]any{state["job_id"], state["name"], state["type"], state["state"]}, []any{job.ID, job.Name, "JOB_TYPE_BATCH", "JOB_STATE_DONE"},
+			},
+			"parameters": {
+				[]string{getParameter(t, job, "input"), strings.TrimSuffix(getParameter(t, job, s.minWordLength), ".0")}, []string{input, "5"},
+			},
 			"flexrs_goal":   {isEnum(environment.FlexResourceSchedulingGoal, "FLEXRS_COST_OPTIMIZED", 2), true},
 			"worker_region": {environment.WorkerRegion, "us-east1"},
 		})
@@ -167,7 +172,8 @@ func TestDataflow_JobIsRestoredFromASnapshot(t *testing.T) {
 			streaming := r.buildDataflowAttributes(t, s).with(attributes{"enable_streaming_engine": true})
 			config := s.formatJob("orders", s.streaming, streaming, attributes{"name": "orders"}) +
 				attributes{"job_name": expression("beam_pipeline_job.orders.name")}.formatBlock(`resource "beam_dataflow_snapshot"`, "orders") +
-				s.formatJob("restored", s.streaming, streaming, attributes{"create_from_snapshot": expression("beam_dataflow_snapshot.orders.snapshot_id")})
+				s.formatJob("restored", s.streaming, streaming,
+					attributes{"create_from_snapshot": expression("beam_dataflow_snapshot.orders.snapshot_id")})
 
 			r.Apply(t, config)
 

@@ -48,7 +48,8 @@ func isolateEnvironment(t *testing.T) []string {
 	env := []string{
 		"CLOUDSDK_CONFIG=" + t.TempDir(), "HOME=" + t.TempDir(),
 		// The programs are too short-lived to benefit from the optimizing compiler or a concurrent collector.
-		fmt.Sprintf("JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]s -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]s", host, port),
+		fmt.Sprintf("JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC "+
+			"-Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]s -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]s", host, port),
 	}
 	for _, name := range []string{"GCE_METADATA_HOST", "GCE_METADATA_IP", "GCE_METADATA_ROOT"} {
 		env = append(env, name+"="+address)

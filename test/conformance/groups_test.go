@@ -89,7 +89,9 @@ func TestGroups_EachParserReadsEveryItem(t *testing.T) {
 				continue
 			}
 			for _, sample := range optionstest.ListSampleValues(option) {
-				alone := options.Resolve(options.Program, options.Config{options.Language: string(options.Python)}).With(options.Config{option.Name: sample})
+				alone := options.Resolve(options.Program, options.Config{options.Language: string(options.Python)}).With(options.Config{
+					option.Name: sample,
+				})
 				if flags := alone.BuildArguments(options.Launch{})[1:]; len(flags) > 0 && option.Name != "service_options.pause_on_failure" {
 					_, item, _ := strings.Cut(flags[0], "=")
 					config.Set(option.Name, sample)
@@ -109,7 +111,8 @@ func TestGroups_EachParserReadsEveryItem(t *testing.T) {
 				actual = append(actual, strings.Split(text, ",")...)
 			}
 		}
-		acctest.AssertEqual(t, "the experiments and service options", slices.Sorted(slices.Values(actual)), slices.Sorted(slices.Values(expected)))
+		acctest.AssertEqual(t, "the experiments and service options", slices.Sorted(slices.Values(actual)),
+			slices.Sorted(slices.Values(expected)))
 	})
 }
 

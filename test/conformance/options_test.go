@@ -131,7 +131,8 @@ func TestOptions_EachParserAcceptsAliases(t *testing.T) {
 
 		actual := r.parseFlags(t, s, flags)
 
-		if name := map[options.SDK]string{options.Python: "no_wait_until_finish", options.Go: "async"}[s.name]; name != "" && actual[name] != true {
+		if name := map[options.SDK]string{options.Python: "no_wait_until_finish", options.Go: "async"}[s.name]; name != "" &&
+			actual[name] != true {
 			t.Errorf("%s = %v after %q", name, actual[name], flags)
 		}
 	})

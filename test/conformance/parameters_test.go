@@ -41,7 +41,9 @@ func TestParameters_TwoDashesArriveOrAreRejected(t *testing.T) {
 	t.Parallel()
 	forEachSDK(t, func(t *testing.T, r testFixture, s sdk) {
 		report := filepath.Join(r.Dir, "report")
-		r.Write(t, s.formatJob("probe", s.probe, attributes{"parameters": attributes{"text": "--"}, "environment": attributes{reportVariable: report}}))
+		r.Write(t, s.formatJob("probe", s.probe, attributes{
+			"parameters": attributes{"text": "--"}, "environment": attributes{reportVariable: report},
+		}))
 
 		if s.name == options.Python {
 			acctest.AssertContains(t, r.RunExpectingError(t, "plan"), `drops a value that is only "--"`)
@@ -59,7 +61,8 @@ func TestParameters_UnknownOneFailsTheProbe(t *testing.T) {
 		r.Write(t, s.formatJob("probe", s.probe, attributes{"parameters": attributes{"misspelt": 1}}))
 
 		acctest.AssertContains(t, r.RunExpectingError(t, "apply", "-auto-approve"), "The program failed", map[options.SDK]string{
-			options.Go: "not defined: -misspelt", options.Java: "missing a property named 'misspelt'", options.Python: "unrecognized arguments: --misspelt",
+			options.Go: "not defined: -misspelt", options.Java: "missing a property named 'misspelt'",
+			options.Python: "unrecognized arguments: --misspelt",
 		}[s.name])
 	})
 }

@@ -33,7 +33,8 @@ func TestWordCount_CountsOnOtherRunners(t *testing.T) {
 		"java by default": {options.Java, nil},
 		"java on Spark": {options.Java, attributes{
 			"runner": "spark", "spark": attributes{"master": "local[2]", "storage_level": "memory_and_disk", "enable_spark_metric_sinks": false},
-			"command": newJavaCommand(t, "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED", "-Dspark.ui.enabled=false"), "environment": attributes{"SPARK_LOCAL_IP": "127.0.0.1"},
+			"command":     newJavaCommand(t, "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED", "-Dspark.ui.enabled=false"),
+			"environment": attributes{"SPARK_LOCAL_IP": "127.0.0.1"},
 		}},
 
 		"java on Flink": {options.Java, attributes{"runner": "flink", "flink": attributes{"parallelism": 2, "object_reuse": true}}},
@@ -68,7 +69,8 @@ func TestWordCount_CountsThroughJobServer(t *testing.T) {
 func newJavaCommand(t *testing.T, jvmOptions ...string) []string {
 	t.Helper()
 	dir := getProgramDirectory(t)
-	return slices.Concat([]string{"java"}, jvmOptions, []string{"-cp", dir + "/java/pipelines.jar:" + dir + "/java-runners/*", "example.WordCount"})
+	return slices.Concat([]string{"java"}, jvmOptions,
+		[]string{"-cp", dir + "/java/pipelines.jar:" + dir + "/java-runners/*", "example.WordCount"})
 }
 
 // startJobServer starts Prism as a standalone job server on loopback, and returns its address and log file.

@@ -20,16 +20,19 @@ var appliedExamples = map[string]struct {
 	"getting-started": {check: expectOutputs(`state = "JOB_STATE_DONE"`), jobsAfterDestroy: []string{"word-count DONE"}},
 	"private-streaming": {jobsAfterDestroy: []string{"clicks DRAINED"}, check: func(t *testing.T, e example) {
 		job := e.Sim.Jobs()[0]
-		acctest.AssertContains(t, string(job.Request), `"ipConfiguration":"WORKER_IP_PRIVATE"`, `"kmsKeyName":"projects/example-project/`, "/projects/example-host/")
+		acctest.AssertContains(t, string(job.Request), `"ipConfiguration":"WORKER_IP_PRIVATE"`, `"kmsKeyName":"projects/example-project/`,
+			"/projects/example-host/")
 		acctest.AssertEqual(t, "worker limits", []int64{job.MinWorkers, job.MaxWorkers}, []int64{2, 20})
 	}},
 	"gpu": {jobsAfterDestroy: []string{"inference DRAINED"}, check: func(t *testing.T, e example) {
-		acctest.AssertContains(t, string(e.Sim.Jobs()[0].Request), `"worker_accelerator=type:nvidia-l4;count:1;install-nvidia-driver"`, `"no_use_multiple_sdk_containers"`)
+		acctest.AssertContains(t, string(e.Sim.Jobs()[0].Request), `"worker_accelerator=type:nvidia-l4;count:1;install-nvidia-driver"`,
+			`"no_use_multiple_sdk_containers"`)
 	}},
 	"autoscaling-schedules": {jobsAfterDestroy: []string{"clicks DRAINED"}, check: func(t *testing.T, e example) {
 		schedules := e.Sim.Jobs()[0].Schedules
 		acctest.AssertEqual(t, "schedule count", len(schedules), 2)
-		acctest.AssertEqual(t, "schedule", []any{schedules[1].Name, schedules[1].Duration, schedules[1].Parameters.MinWorkerCount}, []any{"working-hours", "36000s", int64(5)})
+		acctest.AssertEqual(t, "schedule", []any{schedules[1].Name, schedules[1].Duration, schedules[1].Parameters.MinWorkerCount},
+			[]any{"working-hours", "36000s", int64(5)})
 	}},
 	"batch-then-streaming": {jobsAfterDestroy: []string{"backfill DONE", "orders DRAINED"}, check: func(t *testing.T, e example) {
 		acctest.AssertEqual(t, "jobs", e.formatJobs(), []string{"backfill DONE", "orders RUNNING"})
@@ -52,20 +55,32 @@ var appliedExamples = map[string]struct {
 		assertReimport(t, e, "beam_yaml_job.errors")
 	}},
 	"resources/beam_pipeline_job": {jobsAfterDestroy: []string{"ticks DRAINED"}, check: func(t *testing.T, e example) {
-		acctest.AssertEqual(t, "the local run's output", acctest.ReadFile(t, e.Dir, "counts.txt"), acctest.ReadFile(t, examplesDirectory, "pipelines", "input.txt"))
+		acctest.AssertEqual(t, "the local run's output", acctest.ReadFile(t, e.Dir, "counts.txt"),
+			acctest.ReadFile(t, examplesDirectory, "pipelines", "input.txt"))
 		assertReimport(t, e, "beam_pipeline_job.ticks")
 	}},
-	"resources/beam_dataflow_snapshot": {needsOrders: true, jobsAfterDestroy: []string{"orders RUNNING"}, check: func(t *testing.T, e example) {
-		assertReimport(t, e, "beam_dataflow_snapshot.orders")
-		acctest.AssertEqual(t, "snapshots", len(e.Sim.Snapshots()), 1)
-	}},
+	"resources/beam_dataflow_snapshot": {needsOrders: true, jobsAfterDestroy: []string{"orders RUNNING"},
+		check: func(t *testing.T, e example) {
+			assertReimport(t, e, "beam_dataflow_snapshot.orders")
+			acctest.AssertEqual(t, "snapshots", len(e.Sim.Snapshots()), 1)
+		}},
 
-	"data-sources/beam_dataflow_job":       {needsOrders: true, check: expectOutputs(`orders_state = "JOB_STATE_RUNNING"`), jobsAfterDestroy: []string{"orders RUNNING"}},
-	"data-sources/beam_dataflow_jobs":      {needsOrders: true, check: expectOutputs(`([ "orders", ])`), jobsAfterDestroy: []string{"orders RUNNING"}},
-	"data-sources/beam_template":           {check: expectOutputs(`required_parameters = [ "inputTopic", ]`), jobsAfterDestroy: []string{"orders DRAINED"}},
+	"data-sources/beam_dataflow_job": {
+		needsOrders: true, check: expectOutputs(`orders_state = "JOB_STATE_RUNNING"`), jobsAfterDestroy: []string{"orders RUNNING"},
+	},
+	"data-sources/beam_dataflow_jobs": {
+		needsOrders: true, check: expectOutputs(`([ "orders", ])`), jobsAfterDestroy: []string{"orders RUNNING"},
+	},
+	"data-sources/beam_template": {
+		check: expectOutputs(`required_parameters = [ "inputTopic", ]`), jobsAfterDestroy: []string{"orders DRAINED"},
+	},
 	"data-sources/beam_flex_template_spec": {check: expectOutputs(`"language": "PYTHON"`, `"streaming": true`, `"maxWorkers": 10`)},
-	"data-sources/beam_template_launch":    {check: expectOutputs(`/locations/us-central1/templates:launch?gcsPath=gs%3A%2F%2F`, `\"jobName\":\"word-count\"`)},
-	"data-sources/beam_pipeline_options":   {check: expectOutputs(`"--project=example-project"`, `"--maxNumWorkers=20"`, `"--usePublicIps=false"`)},
+	"data-sources/beam_template_launch": {
+		check: expectOutputs(`/locations/us-central1/templates:launch?gcsPath=gs%3A%2F%2F`, `\"jobName\":\"word-count\"`),
+	},
+	"data-sources/beam_pipeline_options": {
+		check: expectOutputs(`"--project=example-project"`, `"--maxNumWorkers=20"`, `"--usePublicIps=false"`),
+	},
 }
 
 func expectOutputs(substrings ...string) func(*testing.T, example) {

@@ -14,9 +14,14 @@ import (
 	"terraform.local/terraform-provider-beam/internal/provider"
 )
 
-// `make demo` and `make demo-flink` test the demos, `make test-flink` the Flink snippet, and `make peers` the examples that need hashicorp/google. The provider example is copied into every snippet's directory.
-var testedDirectories = slices.Concat(slices.Collect(maps.Keys(appliedExamples)), slices.Collect(maps.Keys(listExamples)), slices.Collect(maps.Keys(actionExamples)),
-	[]string{platformModule, releasesExample, regionMoveExample, "demo", "flink", "resources/beam_flink_job", "provider", "publish-flex-template", "nightly-batch"})
+// `make demo` and `make demo-flink` test the demos, `make test-flink` the Flink snippet, and `make peers` the examples
+// that need hashicorp/google. The provider example is copied into every snippet's directory.
+var testedDirectories = slices.Concat(slices.Collect(maps.Keys(appliedExamples)), slices.Collect(maps.Keys(listExamples)),
+	slices.Collect(maps.Keys(actionExamples)),
+	[]string{
+		platformModule, releasesExample, regionMoveExample, "demo", "flink", "resources/beam_flink_job", "provider", "publish-flex-template",
+		"nightly-batch",
+	})
 
 func TestExamples_AreAllTested(t *testing.T) {
 	t.Parallel()

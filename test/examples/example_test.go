@@ -43,8 +43,9 @@ func copyExample(t *testing.T, directory string) example {
 	executable, err := os.Executable()
 	acctest.RequireNoError(t, err)
 	for link, target := range map[string]string{
-		filepath.Join(root, "pipelines"): filepath.Join(examplesDirectory, "pipelines"), filepath.Join(root, "templates"): filepath.Join(examplesDirectory, "templates"),
-		filepath.Join(e.bin, python): executable, filepath.Join(e.bin, "terraform"): acctest.GetCLIPath(),
+		filepath.Join(root, "pipelines"): filepath.Join(examplesDirectory, "pipelines"),
+		filepath.Join(root, "templates"): filepath.Join(examplesDirectory, "templates"),
+		filepath.Join(e.bin, python):     executable, filepath.Join(e.bin, "terraform"): acctest.GetCLIPath(),
 	} {
 		acctest.RequireNoError(t, os.Symlink(target, link))
 	}

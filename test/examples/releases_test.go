@@ -28,7 +28,8 @@ func TestReleasesExample_FollowsGuide(t *testing.T) {
 	acctest.AssertContains(t, review.Run(t, "review.sh", "release.tfplan"), "beam_flex_template_job.clicks: update")
 	e.Run(t, "apply", "release.tfplan")
 
-	acctest.AssertContains(t, e.RunExpectingError(t, "apply", "-auto-approve", "-var=release=3.0"), "KeyError: 'user_id'", "The release was rolled back.")
+	acctest.AssertContains(t, e.RunExpectingError(t, "apply", "-auto-approve", "-var=release=3.0"), "KeyError: 'user_id'",
+		"The release was rolled back.")
 	e.Run(t, "plan", "-detailed-exitcode", "-var=release=2.0")
 	acctest.AssertEqual(t, "jobs", e.formatJobs(), []string{"clicks UPDATED", "clicks UPDATED", "clicks UPDATED", "clicks RUNNING"})
 
@@ -36,7 +37,8 @@ func TestReleasesExample_FollowsGuide(t *testing.T) {
 	acctest.AssertContains(t, review.RunExpectingError(t, "review.sh", "release.tfplan"), "clicks: relaunch", "needs a manual approval")
 	e.Run(t, "apply", "release.tfplan")
 
-	acctest.AssertContains(t, e.Run(t, "apply", "-auto-approve", "-var=release=4.0", "-var=desired_state=stopped"), `-> "stop"`, "will be drained")
+	acctest.AssertContains(t, e.Run(t, "apply", "-auto-approve", "-var=release=4.0", "-var=desired_state=stopped"), `-> "stop"`,
+		"will be drained")
 	acctest.AssertEqual(t, "active jobs while stopped", len(e.Sim.ListActiveJobs()), 0)
 	e.Run(t, "apply", "-auto-approve", "-var=release=4.0")
 	acctest.AssertEqual(t, "active jobs", len(e.Sim.ListActiveJobs()), 1)
@@ -66,7 +68,9 @@ var actionExamples = map[string]struct {
 	"actions/beam_snapshot_job": {"orders", startOrders, " is READY", "orders RUNNING"},
 	"actions/beam_run_template": {"backfill", nil, " is done", "backfill-2026-01-31 DONE"},
 	"actions/beam_resume_job": {"backfill", func(t *testing.T, e example) {
-		id, err := e.Sim.LaunchExternalJob(simulator.ExternalLaunch{Project: acctest.Project, Region: acctest.Region, Name: "backfill", Template: acctest.ClassicBatch})
+		id, err := e.Sim.LaunchExternalJob(simulator.ExternalLaunch{
+			Project: acctest.Project, Region: acctest.Region, Name: "backfill", Template: acctest.ClassicBatch,
+		})
 		acctest.RequireNoError(t, err)
 		e.Sim.SetState(id, "PAUSED")
 	}, "resuming; job", "backfill DONE"},
@@ -81,7 +85,8 @@ func TestActionExamples_Invoke(t *testing.T) {
 	for directory, c := range actionExamples {
 		t.Run(directory, func(t *testing.T) {
 			t.Parallel()
-			acctest.Workspace{Program: acctest.Program{Path: acctest.GetCLIPath(), Dir: t.TempDir()}}.SkipBelowVersion(t, "1.14") // an older init rejects the example
+			// An older init rejects the example.
+			acctest.Workspace{Program: acctest.Program{Path: acctest.GetCLIPath(), Dir: t.TempDir()}}.SkipBelowVersion(t, "1.14")
 			e := copyExample(t, directory)
 			e.Env = append(e.Env, "TF_VAR_date=2026-01-31")
 			if c.startJob != nil {

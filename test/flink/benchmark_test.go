@@ -100,7 +100,9 @@ func BenchmarkLargeJar(b *testing.B) {
 	peakKilobytes := make(chan int, 1)
 	maximum := 0
 	for b.Loop() {
-		proxy.setBreakpoint(&breakpoint{regexp.MustCompile("GET .*/checkpoints"), true, func() { peakKilobytes <- readProviderPeakMemory(w.Dir) }})
+		proxy.setBreakpoint(&breakpoint{regexp.MustCompile("GET .*/checkpoints"), true, func() {
+			peakKilobytes <- readProviderPeakMemory(w.Dir)
+		}})
 		w.applyAndVerify(b)
 		maximum = max(maximum, <-peakKilobytes)
 		w.destroyAndVerify(b)

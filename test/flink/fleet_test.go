@@ -24,7 +24,8 @@ func TestFleet_SharesOneUploadAndOneRead(t *testing.T) {
 		return strings.NewReplacer(
 			`"http://127.0.0.1:8081"`, w.provider["endpoint"]+"\n  count = "+strconv.Itoa(count), `= "counter"`, `= "counter-${count.index}"`,
 			"target/counter.jar", jarPath, "parallelism         = 2", "parallelism = 1", "/var/flink", w.Dir+"/${count.index}",
-		).Replace(strings.ReplaceAll(acctest.ReadFile(t, exampleDirectory, "resource.tf"), "/var/flink/output.txt", w.Dir+"/output-${count.index}.txt"))
+		).Replace(strings.ReplaceAll(acctest.ReadFile(t, exampleDirectory, "resource.tf"), "/var/flink/output.txt",
+			w.Dir+"/output-${count.index}.txt"))
 	}
 	countContentJars := func() int {
 		return len(slices.DeleteFunc(c.listJarIDs(t, otherJarIDs), func(jarID string) bool { return strings.Contains(jarID, "-lease-") }))

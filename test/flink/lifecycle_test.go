@@ -40,7 +40,8 @@ func TestLifecycle_KeepsStateThroughTLSProxy(t *testing.T) {
 
 	t.Log("each credential is required")
 	for expected, omitted := range map[string][]string{
-		"HTTP 401": {"token"}, "certificate": {"client_certificate", "client_key"}, "unknown authority": {"ca_certificate"}, "need endpoint": {"endpoint"},
+		"HTTP 401": {"token"}, "certificate": {"client_certificate", "client_key"}, "unknown authority": {"ca_certificate"},
+		"need endpoint": {"endpoint"},
 	} {
 		incomplete := *w
 		incomplete.provider = values{}
@@ -68,7 +69,8 @@ func TestLifecycle_KeepsStateThroughTLSProxy(t *testing.T) {
 	w.attributes["parallelism"], w.parameters["release"] = "2", `"v2"`
 	acctest.AssertContains(t, w.applyAndVerify(t), "~ jar_sha256")
 	w.assertParallelism(t, 2)
-	if jarIDs := c.listJarIDs(t, otherJarIDs); len(jarIDs) != 2 || slices.Contains(firstJarIDs, jarIDs[0]) || slices.Contains(firstJarIDs, jarIDs[1]) {
+	if jarIDs := c.listJarIDs(t, otherJarIDs); len(jarIDs) != 2 || slices.Contains(firstJarIDs, jarIDs[0]) ||
+		slices.Contains(firstJarIDs, jarIDs[1]) {
 		t.Errorf("the cluster has jars %v, expected only the successors of %v, a jar and its lease", jarIDs, firstJarIDs)
 	}
 
@@ -115,7 +117,8 @@ func (w *counterWorkspace) uploadExternalJar(t *testing.T) string {
 // runExternalJob starts a job with the workspace's job name, as another client would.
 func (w *counterWorkspace) runExternalJob(ctx context.Context, jarID, jobID string) error {
 	return w.cluster.RunJar(ctx, jarID, flink.RunRequest{JobID: jobID, Program: flink.Program{Arguments: []string{
-		"--runner=FlinkRunner", "--attachedMode=false", "--jobName=" + w.name, "--checkpointingInterval=1000", "--maxParallelism=4", "--output=" + w.outputPath,
+		"--runner=FlinkRunner", "--attachedMode=false", "--jobName=" + w.name, "--checkpointingInterval=1000", "--maxParallelism=4",
+		"--output=" + w.outputPath,
 		"--rate=20", "--parallelism=2", "--fasterCopy=true",
 	}, Configuration: map[string]string{"execution.checkpointing.timeout": "1 min"}}})
 }
@@ -158,7 +161,8 @@ func TestImport_AdoptsExternalJobAndUpdatesItWithState(t *testing.T) {
 
 	w.parameters["release"], w.attributes["on_delete"] = `"v2"`, `"cancel"`
 	acctest.AssertContains(t, w.applyAndVerify(t),
-		`omits parameters["defect"], parameters["rate"], flink.checkpoint_timeout_millis, flink.faster_copy, parallelism, so the new job will not have them`)
+		`omits parameters["defect"], parameters["rate"], flink.checkpoint_timeout_millis, flink.faster_copy, parallelism, `+
+			`so the new job will not have them`)
 	lastJobID := w.getAttribute(t, "job_id")
 	w.destroyAndVerify(t)
 	c.waitUntilState(t, lastJobID, flink.StateCanceled)

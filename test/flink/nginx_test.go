@@ -60,7 +60,8 @@ func (w *counterWorkspace) startNginx(tb testing.TB) {
 	directory, address := tb.TempDir(), "127.0.0.1:"+findFreePort(tb)
 	writeKeyPair(tb, directory, "server")
 	writeKeyPair(tb, directory, "client")
-	config := acctest.WriteFile(tb, filepath.Join(directory, "nginx.conf"), fmt.Sprintf(nginxConfigFormat, address, proxyToken, w.cluster.Endpoint()))
+	config := acctest.WriteFile(tb, filepath.Join(directory, "nginx.conf"),
+		fmt.Sprintf(nginxConfigFormat, address, proxyToken, w.cluster.Endpoint()))
 	nginx := acctest.Program{Path: acctest.GetToolPath(tb, "nginx/sbin/nginx")}.Command(tb, "-p", directory, "-c", config, "-e", "stderr")
 	nginx.Stderr = os.Stderr
 	acctest.RequireNoError(tb, nginx.Start())
@@ -72,7 +73,8 @@ func (w *counterWorkspace) startNginx(tb testing.TB) {
 
 	formatFileCall := func(name string) string { return fmt.Sprintf("file(%q)", filepath.Join(directory, name)) }
 	w.provider = values{
-		"endpoint": strconv.Quote("https://" + address + "/flink/"), "token": strconv.Quote(proxyToken), "ca_certificate": formatFileCall("server.pem"),
+		"endpoint": strconv.Quote("https://" + address + "/flink/"), "token": strconv.Quote(proxyToken),
+		"ca_certificate":     formatFileCall("server.pem"),
 		"client_certificate": formatFileCall("client.pem"), "client_key": formatFileCall("client.key"),
 	}
 }
@@ -82,11 +84,15 @@ func writeKeyPair(tb testing.TB, directory, name string) {
 	tb.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	acctest.RequireNoError(tb, err)
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: name}, NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	acctest.RequireNoError(tb, err)
 	encodedKey, err := x509.MarshalPKCS8PrivateKey(key)
 	acctest.RequireNoError(tb, err)
-	acctest.WriteFile(tb, filepath.Join(directory, name+".pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})))
-	acctest.WriteFile(tb, filepath.Join(directory, name+".key"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encodedKey})))
+	acctest.WriteFile(tb, filepath.Join(directory, name+".pem"),
+		string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})))
+	acctest.WriteFile(tb, filepath.Join(directory, name+".key"),
+		string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encodedKey})))
 }

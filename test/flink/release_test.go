@@ -34,7 +34,8 @@ func TestBadRelease(t *testing.T) {
 			values{"savepoint_directory": "", "parameters.release": `"v2"`}, []string{"savepoint_directory"},
 		},
 		"unwritable savepoint directory": {
-			values{"savepoint_directory": strconv.Quote("file://" + regularFile + "/savepoints"), "parameters.release": `"v2"`}, []string{"text.jar", "savepoint"},
+			values{"savepoint_directory": strconv.Quote("file://" + regularFile + "/savepoints"), "parameters.release": `"v2"`},
+			[]string{"text.jar", "savepoint"},
 		},
 	} {
 		t.Run("fails before the stop/"+name, func(t *testing.T) {
@@ -52,7 +53,8 @@ func TestBadRelease(t *testing.T) {
 	}{
 		"changed coder": {values{"parameters.defect": `"CHANGED_CODER"`}, "java.lang.ClassCastException"},
 		"exception": {
-			values{"parameters.defect": `"THROWS"`, "parameters.release": `"v2"`, "jar": otherJar}, "IllegalStateException: release v2 cannot process records",
+			values{"parameters.defect": `"THROWS"`, "parameters.release": `"v2"`, "jar": otherJar},
+			"IllegalStateException: release v2 cannot process records",
 		},
 	} {
 		t.Run("is rolled back/"+name, func(t *testing.T) {

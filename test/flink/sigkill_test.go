@@ -23,7 +23,9 @@ func (w *counterWorkspace) applyUntilKilled(t *testing.T, proxy *recordingProxy,
 	command := w.Command(t, "apply", "-auto-approve")
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	processID := make(chan int, 1)
-	proxy.setBreakpoint(&breakpoint{regexp.MustCompile(point.pattern), point.afterResponse, func() { _ = syscall.Kill(-<-processID, syscall.SIGKILL) }})
+	proxy.setBreakpoint(&breakpoint{regexp.MustCompile(point.pattern), point.afterResponse, func() {
+		_ = syscall.Kill(-<-processID, syscall.SIGKILL)
+	}})
 	acctest.RequireNoError(t, command.Start())
 	processID <- command.Process.Pid
 	if err := command.Wait(); fmt.Sprint(err) != "signal: killed" {

@@ -20,28 +20,40 @@ func delayLaunchResponse(takesEffect bool) hook {
 func TestInterrupt_Launch(t *testing.T) {
 	t.Parallel()
 	incompleteWarnings := substrings{`Job "$name" is not yet as configured`, "interrupted", "The next apply continues with it"}
-	waiting := step{beforePlan: holdStart, config: minimalConfig, plan: "create", signalWhen: isPollingAfter("launch"), calls: "launch", jobs: "*starting",
+	waiting := step{beforePlan: holdStart, config: minimalConfig, plan: "create", signalWhen: isPollingAfter("launch"), calls: "launch",
+		jobs:          "*starting",
 		applyWarnings: append(substrings{formatConsoleLink("$job0")}, incompleteWarnings...), nextPlanHasChanges: true}
-	waitStep := step{plan: "update", planWarnings: substrings{`Job "$name" will be waited for`}, releaseWhen: isPollingAfter(""), jobs: "*running"}
+	waitStep := step{
+		plan: "update", planWarnings: substrings{`Job "$name" will be waited for`}, releaseWhen: isPollingAfter(""), jobs: "*running",
+	}
 	scenarioRunner{signal: acctest.NewGroupSignal(syscall.SIGINT)}.runScenarios(t,
 		scenario{name: "while-waiting", steps: []step{waiting, waitStep}},
 		scenario{name: "runs-meanwhile", steps: []step{waiting, {beforePlan: releaseJobs, plan: "update", jobs: "*running"}}},
 		scenario{name: "batch", batch: true, steps: []step{
-			{beforePlan: holdRun, config: `wait_until = "done"`, plan: "create", signalWhen: isPollingAfter("launch"), calls: "launch", jobs: "*running", applyWarnings: incompleteWarnings, nextPlanHasChanges: true},
+			{
+				beforePlan: holdRun, config: `wait_until = "done"`, plan: "create", signalWhen: isPollingAfter("launch"), calls: "launch",
+				jobs: "*running", applyWarnings: incompleteWarnings, nextPlanHasChanges: true,
+			},
 			{beforePlan: releaseJobs, plan: "update", jobs: "*done"},
 		}},
 		scenario{name: "before-response", steps: []step{
-			{beforePlan: combineHooks(holdStart, delayLaunchResponse(true)), config: minimalConfig, plan: "create", signalWhen: hasCalls("launch:0"), calls: "launch:0", jobs: "*starting", applyWarnings: incompleteWarnings, nextPlanHasChanges: true},
+			{
+				beforePlan: combineHooks(holdStart, delayLaunchResponse(true)), config: minimalConfig, plan: "create", signalWhen: hasCalls("launch:0"),
+				calls: "launch:0", jobs: "*starting", applyWarnings: incompleteWarnings, nextPlanHasChanges: true,
+			},
 			waitStep,
 		}},
 		scenario{name: "request-never-arrives", steps: []step{
-			{beforePlan: delayLaunchResponse(false), config: minimalConfig, plan: "create", signalWhen: hasCalls("launch:0"), calls: "launch:0", nextPlanHasChanges: true,
-				applyWarnings: substrings{"not known whether the launch took effect", "searches for the job before it launches another"}},
+			{beforePlan: delayLaunchResponse(false), config: minimalConfig, plan: "create", signalWhen: hasCalls("launch:0"), calls: "launch:0",
+				nextPlanHasChanges: true,
+				applyWarnings:      substrings{"not known whether the launch took effect", "searches for the job before it launches another"}},
 			{plan: "update", planWarnings: substrings{launchInProgress}, calls: "launch", jobs: "*running"},
 		}},
 		scenario{name: "job-cannot-be-listed", steps: []step{
-			{beforePlan: combineHooks(delayLaunchResponse(true), injectFault(simulator.Fault{Op: simulator.OpList, Skip: 1, Times: 1, Status: 403})), config: minimalConfig, plan: "create",
-				signalWhen: hasCalls("launch:0"), calls: "launch:0", jobs: "running", applyWarnings: substrings{"not known whether the launch took effect"}, nextPlanHasChanges: true},
+			{beforePlan: combineHooks(delayLaunchResponse(true), injectFault(simulator.Fault{Op: simulator.OpList, Skip: 1, Times: 1, Status: 403})),
+				config: minimalConfig, plan: "create",
+				signalWhen: hasCalls("launch:0"), calls: "launch:0", jobs: "running",
+				applyWarnings: substrings{"not known whether the launch took effect"}, nextPlanHasChanges: true},
 			{plan: "update", jobs: "*running"},
 		}},
 	)
@@ -50,11 +62,14 @@ func TestInterrupt_Launch(t *testing.T) {
 func TestInterrupt_UpdateAndDrain(t *testing.T) {
 	t.Parallel()
 	interruptedUpdate := func(beforePlan hook, calls string, when condition) step {
-		return step{beforePlan: beforePlan, config: version2, plan: "update", signalWhen: when, calls: calls, jobs: "*running starting", state: oldValues,
+		return step{beforePlan: beforePlan, config: version2, plan: "update", signalWhen: when, calls: calls, jobs: "*running starting",
+			state:  oldValues,
 			errors: substrings{`Unable to update job "$name"`, "interrupted", formatConsoleLink("$job1"), "The next run continues with it"}}
 	}
 	updating := interruptedUpdate(holdStart, "update", isPollingAfter("update"))
-	resumed := step{plan: "update", planWarnings: substrings{launchInProgress}, releaseWhen: isPollingAfter(""), jobs: "updated *running", state: newValues}
+	resumed := step{
+		plan: "update", planWarnings: substrings{launchInProgress}, releaseWhen: isPollingAfter(""), jobs: "updated *running", state: newValues,
+	}
 	interruptedDrain := func(s step) step {
 		s.signalWhen, s.calls, s.jobs = isPollingAfter("drain"), "drain", "*draining"
 		s.errors = substrings{`Unable to stop job "$name"`, "still draining", "interrupted", "stays in state"}
@@ -62,7 +77,9 @@ func TestInterrupt_UpdateAndDrain(t *testing.T) {
 	}
 	scenarioRunner{signal: acctest.NewGroupSignal(syscall.SIGINT)}.runScenarios(t,
 		scenario{name: "update", steps: []step{launchStep(version1), updating, resumed}},
-		scenario{name: "update-runs-meanwhile", steps: []step{launchStep(version1), updating, {beforePlan: releaseJobs, jobs: "updated *running", state: newValues}}},
+		scenario{name: "update-runs-meanwhile", steps: []step{
+			launchStep(version1), updating, {beforePlan: releaseJobs, jobs: "updated *running", state: newValues},
+		}},
 		scenario{name: "update-before-response", steps: []step{
 			launchStep(version1), interruptedUpdate(combineHooks(holdStart, delayLaunchResponse(true)), "update:0", hasCalls("update:0")), resumed,
 		}},
@@ -80,7 +97,10 @@ func TestInterrupt_UpdateAndDrain(t *testing.T) {
 func TestKill_NextApplyContinuesWithJob(t *testing.T) {
 	t.Parallel()
 	scenarioRunner{signal: acctest.NewGroupSignal(syscall.SIGKILL)}.runScenarios(t, scenario{name: "orders", steps: []step{
-		{beforePlan: holdStart, config: minimalConfig, plan: "create", signalWhen: isPollingAfter("launch"), calls: "launch", jobs: "starting", nextPlanHasChanges: true},
+		{
+			beforePlan: holdStart, config: minimalConfig, plan: "create", signalWhen: isPollingAfter("launch"), calls: "launch", jobs: "starting",
+			nextPlanHasChanges: true,
+		},
 		{beforePlan: releaseJobs, plan: "create", jobs: "*running", applyWarnings: substrings{"continues from an earlier apply", "$job0"}},
 	}})
 }

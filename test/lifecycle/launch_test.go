@@ -22,7 +22,9 @@ func TestLaunch_RecoversFromFaults(t *testing.T) {
 	t.Parallel()
 	newFaultScenario := func(name, calls string, fault simulator.Fault) scenario {
 		fault.Op, fault.Times = simulator.OpLaunch, max(fault.Times, 1)
-		return scenario{name: name, steps: []step{{beforePlan: injectFault(fault), config: minimalConfig, plan: "create", calls: calls, jobs: "*running"}}}
+		return scenario{
+			name: name, steps: []step{{beforePlan: injectFault(fault), config: minimalConfig, plan: "create", calls: calls, jobs: "*running"}},
+		}
 	}
 	scenarioRunner{}.runScenarios(t,
 		scenario{name: "poll-fails", steps: []step{launchStep(minimalConfig,
@@ -54,14 +56,20 @@ func TestLaunch_Fails(t *testing.T) {
 	t.Parallel()
 	const reason = "Error occurred in the launcher container: Template launch failed."
 	failedLaunch := func(config string) step {
-		return step{beforePlan: scriptNextJob(simulator.Script{FailStart: reason}), config: config, plan: "create", calls: "launch", jobs: "*failed", tainted: true,
-			state:  attributes{"state": "JOB_STATE_FAILED"},
-			errors: substrings{`Unable to launch job "$name"`, reason, "Job: $job0 (failed)", formatConsoleLink("$job0"), "The next apply launches it again"}}
+		return step{beforePlan: scriptNextJob(simulator.Script{FailStart: reason}), config: config, plan: "create", calls: "launch",
+			jobs: "*failed", tainted: true,
+			state: attributes{"state": "JOB_STATE_FAILED"},
+			errors: substrings{
+				`Unable to launch job "$name"`, reason, "Job: $job0 (failed)", formatConsoleLink("$job0"), "The next apply launches it again",
+			}}
 	}
 	retried := step{plan: "replace", calls: "launch", jobs: "failed *running"}
 	scenarioRunner{}.runScenarios(t,
 		scenario{name: "name-conflict", steps: []step{
-			{beforePlan: launchExternalJob(simulator.ExternalLaunch{}), config: minimalConfig, plan: "create", jobs: "running", errors: nameConflictErrors("$job0")},
+			{
+				beforePlan: launchExternalJob(simulator.ExternalLaunch{}), config: minimalConfig, plan: "create", jobs: "running",
+				errors: nameConflictErrors("$job0"),
+			},
 		}},
 		scenario{name: "name-is-draining", steps: []step{{
 			beforePlan: combineHooks(launchExternalJob(simulator.ExternalLaunch{}), startHeldDrain),
@@ -74,7 +82,9 @@ func TestLaunch_Fails(t *testing.T) {
 			plan: "create", calls: "launch", jobs: "*failed", tainted: true, errors: substrings{"S02 failed.", formatConsoleLink("$job0")},
 		}}},
 		scenario{name: "forbidden", steps: []step{
-			{beforePlan: injectFault(simulator.Fault{Op: simulator.OpLaunch, Status: 403, Message: "Current user cannot act as service account.", Times: 1}),
+			{beforePlan: injectFault(simulator.Fault{
+				Op: simulator.OpLaunch, Status: 403, Message: "Current user cannot act as service account.", Times: 1,
+			}),
 				config: minimalConfig, plan: "create", calls: "launch:403",
 				errors: substrings{`Unable to launch job "$name"`, "403", "cannot act as service account", "roles/iam.serviceAccountUser"}},
 			launchStep(""),
@@ -89,7 +99,9 @@ func startHeldDrain(s *scenarioInstance) {
 
 func TestLaunch_WaitUntil(t *testing.T) {
 	t.Parallel()
-	submitted := step{beforePlan: holdStart, config: `wait_until = "submitted"; ` + version1, plan: "create", calls: "launch", jobs: "*starting"}
+	submitted := step{
+		beforePlan: holdStart, config: `wait_until = "submitted"; ` + version1, plan: "create", calls: "launch", jobs: "*starting",
+	}
 	scenarioRunner{}.runScenarios(t,
 		scenario{name: "submitted", steps: []step{
 			submitted,
@@ -101,18 +113,24 @@ func TestLaunch_WaitUntil(t *testing.T) {
 			state: attributes{"wait_until": "running", "state": "JOB_STATE_RUNNING"},
 		}}},
 		scenario{name: "done", batch: true, steps: []step{{
-			beforePlan: holdRun, config: `wait_until = "done"`, plan: "create", releaseWhen: isPollingAfter("launch"), calls: "launch", jobs: "*done",
+			beforePlan: holdRun, config: `wait_until = "done"`, plan: "create", releaseWhen: isPollingAfter("launch"),
+			calls: "launch", jobs: "*done",
 			state: attributes{"state": "JOB_STATE_DONE", "type": "JOB_TYPE_BATCH"},
 		}}},
 		scenario{name: "streaming-is-never-done", steps: []step{{
-			config: `wait_until = "done"; check_template = false`, plan: "create", calls: "launch", jobs: "*running", applyWarnings: substrings{`Job "$name" is a streaming job`, `Set wait_until = "running"`},
+			config: `wait_until = "done"; check_template = false`, plan: "create", calls: "launch", jobs: "*running",
+			applyWarnings: substrings{`Job "$name" is a streaming job`, `Set wait_until = "running"`},
 		}}},
 		scenario{name: "flexrs", batch: true, steps: []step{{
-			beforePlan: holdStart, config: `flexrs_goal = "COST_OPTIMIZED"`, plan: "create", calls: "launch", jobs: "*starting", state: attributes{"wait_until": "submitted"},
+			beforePlan: holdStart, config: `flexrs_goal = "COST_OPTIMIZED"`, plan: "create", calls: "launch", jobs: "*starting",
+			state: attributes{"wait_until": "submitted"},
 		}}},
 		scenario{name: "changed-while-starting", onlyKind: "classic", steps: []step{
 			submitted,
-			{config: `wait_until = "submitted"; ` + version2, plan: "update", releaseWhen: isPollingAfter(""), calls: "update", jobs: "updated *running"},
+			{
+				config: `wait_until = "submitted"; ` + version2, plan: "update", releaseWhen: isPollingAfter(""), calls: "update",
+				jobs: "updated *running",
+			},
 		}},
 		scenario{name: "changed-while-queued", onlyKind: "flex", steps: []step{
 			submitted,
@@ -124,16 +142,26 @@ func TestLaunch_WaitUntil(t *testing.T) {
 
 func TestLaunch_Timeout(t *testing.T) {
 	t.Parallel()
-	timedOut := step{beforePlan: holdStart, config: version1 + formatTimeout("create"), plan: "create", calls: "launch", jobs: "*starting", tainted: true,
-		errors: substrings{`Unable to launch job "$name"`, `timeouts.create = "5s" expired`, formatConsoleLink("$job0"), "The job was not stopped", "an apply of the same launch continues with this job"}}
+	timedOut := step{beforePlan: holdStart, config: version1 + formatTimeout("create"), plan: "create", calls: "launch",
+		jobs: "*starting", tainted: true,
+		errors: substrings{
+			`Unable to launch job "$name"`, `timeouts.create = "5s" expired`, formatConsoleLink("$job0"), "The job was not stopped",
+			"an apply of the same launch continues with this job",
+		}}
 	scenarioRunner{}.runScenarios(t,
 		scenario{name: "kept", steps: []step{timedOut, {beforePlan: releaseJobs, untaint: true, plan: "update", jobs: "*running"}}},
 		scenario{name: "left-tainted", steps: []step{timedOut, {beforePlan: releaseJobs, config: version1, plan: "replace",
 			applyWarnings: substrings{"continues from an earlier apply", "$job0"}, jobs: "*running"}}},
-		scenario{name: "changed", steps: []step{timedOut, {beforePlan: releaseJobs, config: version2, plan: "replace", calls: "drain launch", jobs: "drained *running"}}},
-		scenario{name: "forced-after-untaint", steps: []step{timedOut, {beforePlan: releaseJobs, untaint: true, forceReplace: true, plan: "replace", calls: "drain launch", jobs: "drained *running"}}},
+		scenario{name: "changed", steps: []step{
+			timedOut, {beforePlan: releaseJobs, config: version2, plan: "replace", calls: "drain launch", jobs: "drained *running"},
+		}},
+		scenario{name: "forced-after-untaint", steps: []step{
+			timedOut,
+			{beforePlan: releaseJobs, untaint: true, forceReplace: true, plan: "replace", calls: "drain launch", jobs: "drained *running"},
+		}},
 		scenario{name: "name-never-free", steps: []step{{
-			beforePlan: combineHooks(launchExternalJob(simulator.ExternalLaunch{}), startHeldDrain), config: minimalConfig + formatTimeout("delete"), plan: "create", jobs: "draining",
+			beforePlan: combineHooks(launchExternalJob(simulator.ExternalLaunch{}), startHeldDrain), config: minimalConfig + formatTimeout("delete"),
+			plan: "create", jobs: "draining",
 			errors: substrings{"held by a job that is still draining", "gcloud dataflow jobs cancel $job0"},
 		}}},
 	)
@@ -145,7 +173,9 @@ func TestLaunch_LogsEachState(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "provider.log")
 	f.Env = append(f.Env, "TF_LOG_PROVIDER=INFO", "TF_LOG_PATH="+log)
 	job := &scenarioInstance{scenario: scenario{name: "nightly", batch: true}, resourceKind: resourceKinds[1], t: t, service: f.Sim}
-	f.Write(t, job.prepareStep(step{beforePlan: scriptNextJob(simulator.Script{HoldStart: true, HoldRun: true}), config: `wait_until = "done"`}))
+	f.Write(t, job.prepareStep(step{
+		beforePlan: scriptNextJob(simulator.Script{HoldStart: true, HoldRun: true}), config: `wait_until = "done"`,
+	}))
 
 	// The job changes state only after its current state is logged, which proves that the log is written during
 	// the wait.
@@ -172,10 +202,12 @@ func TestLaunch_IdenticalConfigsConflictOnDefaultName(t *testing.T) {
 	t.Parallel()
 	f := acctest.NewCLIFixture(t, simulator.Config{})
 	formatConfig := func(line string) string {
-		return acctest.FormatBlock("resource", "beam_dataflow_job", "identical", "count = 2", `template_gcs_path = "`+acctest.ClassicStreaming+`"`, line)
+		return acctest.FormatBlock("resource", "beam_dataflow_job", "identical", "count = 2",
+			`template_gcs_path = "`+acctest.ClassicStreaming+`"`, line)
 	}
 	f.Write(t, formatConfig(""))
-	acctest.AssertContains(t, f.RunExpectingError(t, "apply", "-auto-approve"), "two identical launches get the same one", "give them different triggers")
+	acctest.AssertContains(t, f.RunExpectingError(t, "apply", "-auto-approve"), "two identical launches get the same one",
+		"give them different triggers")
 	f.Sim.ExpectJobs(t, "RUNNING")
 
 	f.Apply(t, formatConfig("triggers = { index = count.index }"))

@@ -120,8 +120,12 @@ func (runner scenarioRunner) runStep(t *testing.T, cli *acctest.CLIFixture, inst
 // newWatcher returns a Watcher that releases each instance's jobs once its releaseWhen is true, and sends
 // runner.signal once every signalWhen is true.
 func (runner scenarioRunner) newWatcher(instances []*scenarioInstance, stepIndex int) *acctest.Watcher {
-	awaitingRelease := slices.DeleteFunc(slices.Clone(instances), func(s *scenarioInstance) bool { return s.steps[stepIndex].releaseWhen == nil })
-	awaitingSignal := slices.DeleteFunc(slices.Clone(instances), func(s *scenarioInstance) bool { return s.steps[stepIndex].signalWhen == nil })
+	awaitingRelease := slices.DeleteFunc(slices.Clone(instances), func(s *scenarioInstance) bool {
+		return s.steps[stepIndex].releaseWhen == nil
+	})
+	awaitingSignal := slices.DeleteFunc(slices.Clone(instances), func(s *scenarioInstance) bool {
+		return s.steps[stepIndex].signalWhen == nil
+	})
 	w := &acctest.Watcher{ListPending: func() (names []string) {
 		awaitingRelease = slices.DeleteFunc(awaitingRelease, func(s *scenarioInstance) bool {
 			ready := s.steps[stepIndex].releaseWhen(s)

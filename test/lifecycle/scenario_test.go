@@ -116,7 +116,8 @@ func (s *scenarioInstance) templatePath() string {
 
 func (s *scenarioInstance) expandVariables(text string) string {
 	values := map[string]string{
-		"name": s.jobName(), "source": s.resourceKind.sourceAttribute, "resource": s.resourceKind.resource, "input": "terraform_data." + s.jobName() + ".output",
+		"name": s.jobName(), "source": s.resourceKind.sourceAttribute, "resource": s.resourceKind.resource,
+		"input": "terraform_data." + s.jobName() + ".output",
 	}
 	for i, job := range s.listJobs() {
 		values[fmt.Sprint("job", i)] = job.ID

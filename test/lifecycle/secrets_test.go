@@ -75,15 +75,23 @@ func injectErrorWithSecret(op simulator.Op, status int, secret string) hook {
 func TestSecret_IsSentOnlyToService(t *testing.T) {
 	t.Parallel()
 	const redacted = "The value (secret) is not allowed."
-	first := launchStep(fromVariable).withCheck(expectParameters("map[token:" + firstSecret + "]")).withState(attributes{"secret_parameters_wo": "<nil>"})
+	first := launchStep(fromVariable).withCheck(expectParameters("map[token:" + firstSecret + "]")).withState(attributes{
+		"secret_parameters_wo": "<nil>",
+	})
 	newSecretRunner(t).runScenarios(t,
 		scenario{name: "rotated", steps: []step{first, updateStep(fromFile).withCheck(expectParameters("map[token:" + secondSecret + "]"))}},
 		scenario{name: "same-version", steps: []step{first, {config: strings.Replace(fromFile, "= 2", "= 1", 1), jobs: "*running"}}},
 		scenario{name: "launch-error", steps: []step{
-			{beforePlan: injectErrorWithSecret(simulator.OpLaunch, 400, secondSecret), config: fromFile, plan: "create", calls: "launch:400", errors: substrings{redacted}},
+			{
+				beforePlan: injectErrorWithSecret(simulator.OpLaunch, 400, secondSecret), config: fromFile, plan: "create", calls: "launch:400",
+				errors: substrings{redacted},
+			},
 		}},
 		scenario{name: "retried-launch", steps: []step{
-			{beforePlan: injectErrorWithSecret(simulator.OpLaunch, 429, firstSecret), config: fromVariable, plan: "create", calls: "launch:429 launch", jobs: "*running"},
+			{
+				beforePlan: injectErrorWithSecret(simulator.OpLaunch, 429, firstSecret), config: fromVariable, plan: "create",
+				calls: "launch:429 launch", jobs: "*running",
+			},
 		}},
 		scenario{name: "job-message", steps: []step{{
 			beforePlan: scriptNextJob(simulator.Script{FailStart: "Bad token.", EchoParameters: true}), config: fromVariable,
@@ -95,7 +103,10 @@ func TestSecret_IsSentOnlyToService(t *testing.T) {
 		}}},
 		scenario{name: "fails-later", steps: []step{
 			first.withBeforePlan(scriptNextJob(simulator.Script{EchoParameters: true})),
-			{beforePlan: setJobState("FAILED"), plan: "update", planWarnings: substrings{willRelaunch, "The job failed."}, calls: "launch", jobs: "failed *running", check: first.check},
+			{
+				beforePlan: setJobState("FAILED"), plan: "update", planWarnings: substrings{willRelaunch, "The job failed."}, calls: "launch",
+				jobs: "failed *running", check: first.check,
+			},
 		}},
 		scenario{name: "updated-from-ci", steps: []step{
 			first, {beforePlan: launchExternalJob(simulator.ExternalLaunch{Update: true, Parameters: map[string]string{"token": firstSecret}}),
@@ -106,8 +117,10 @@ func TestSecret_IsSentOnlyToService(t *testing.T) {
 			plan: "delete", planWarnings: substrings{willDrain}, calls: "drain:403", jobs: "*running", errors: substrings{"403", messageOmitted},
 		}}},
 		scenario{name: "old-secret-in-stop-error", steps: []step{first, {
-			beforePlan: combineHooks(rejectAsIncompatible, injectErrorWithSecret(simulator.OpStop, 403, firstSecret)), config: fromFile + `; on_incompatible_update = "drain_and_relaunch"`,
-			plan: "update", planWarnings: substrings{"may be drained"}, applyWarnings: substrings{"The update is incompatible"}, calls: "update drain:403", jobs: "*running failed", errors: substrings{"403", messageOmitted},
+			beforePlan: combineHooks(rejectAsIncompatible, injectErrorWithSecret(simulator.OpStop, 403, firstSecret)),
+			config:     fromFile + `; on_incompatible_update = "drain_and_relaunch"`,
+			plan:       "update", planWarnings: substrings{"may be drained"}, applyWarnings: substrings{"The update is incompatible"},
+			calls: "update drain:403", jobs: "*running failed", errors: substrings{"403", messageOmitted},
 		}}},
 	)
 }
@@ -116,7 +129,10 @@ func TestSecret_ReadErrorIsNotQuoted(t *testing.T) {
 	t.Parallel()
 	newSecretRunner(t).runScenarios(t, scenario{name: "orders", steps: []step{
 		launchStep(fromVariable),
-		{beforePlan: injectErrorWithSecret(simulator.OpGet, 400, firstSecret), jobs: "*running", errors: substrings{`Unable to read job "$name"`, "400", messageOmitted}},
+		{
+			beforePlan: injectErrorWithSecret(simulator.OpGet, 400, firstSecret), jobs: "*running",
+			errors: substrings{`Unable to read job "$name"`, "400", messageOmitted},
+		},
 	}})
 }
 

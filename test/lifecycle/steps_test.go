@@ -17,7 +17,9 @@ func launchStep(config string, beforePlan ...hook) step {
 
 // finishedBatchStep is a first step that launches a batch job and waits until it is done.
 func finishedBatchStep(config string) step {
-	return step{config: `wait_until = "done"; ` + config, plan: "create", calls: "launch", jobs: "*done", state: attributes{"state": "JOB_STATE_DONE"}}
+	return step{
+		config: `wait_until = "done"; ` + config, plan: "create", calls: "launch", jobs: "*done", state: attributes{"state": "JOB_STATE_DONE"},
+	}
 }
 
 // updateStep is a second step that updates the job by name.
@@ -141,9 +143,10 @@ func isPollingAfter(calls string) condition {
 	const pollCount = 6
 	return func(s *scenarioInstance) bool {
 		latest := s.listCalls()
-		return s.formatWriteCalls() == calls && len(latest) >= pollCount && !slices.ContainsFunc(latest[len(latest)-pollCount:], func(call simulator.Call) bool {
-			return call.Op != simulator.OpGet && call.Op != simulator.OpList
-		})
+		return s.formatWriteCalls() == calls && len(latest) >= pollCount &&
+			!slices.ContainsFunc(latest[len(latest)-pollCount:], func(call simulator.Call) bool {
+				return call.Op != simulator.OpGet && call.Op != simulator.OpList
+			})
 	}
 }
 

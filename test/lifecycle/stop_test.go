@@ -24,11 +24,21 @@ func TestStop_Modes(t *testing.T) {
 		scenario{name: "drain-in-time", steps: []step{
 			launchStep(`on_delete = "drain_then_cancel"`), destroyStep("drained (cancelled at the timeout)", "drain", "drained"),
 		}},
-		scenario{name: "batch", batch: true, steps: []step{launchStep(`on_delete = "drain"`, holdRun), destroyStep(willCancel, "cancel", "cancelled")}},
-		scenario{name: "skip-wait", steps: []step{launchStep("skip_wait_on_job_termination = true", holdDrain), destroyStep(willDrain, "drain", "draining")}},
-		scenario{name: "abandon", steps: []step{launchStep(`deletion_policy = "ABANDON"`), destroyStep(`Job "$name" will be left running`, "", "running")}},
-		scenario{name: "already-stopped", steps: []step{launchStep(minimalConfig), {beforePlan: setJobState("CANCELLED"), config: noResource, plan: "delete", jobs: "cancelled"}}},
-		scenario{name: "purged", steps: []step{launchStep(minimalConfig), {beforePlan: purgeJob, config: noResource, plan: "delete", jobs: "purged"}}},
+		scenario{name: "batch", batch: true, steps: []step{
+			launchStep(`on_delete = "drain"`, holdRun), destroyStep(willCancel, "cancel", "cancelled"),
+		}},
+		scenario{name: "skip-wait", steps: []step{
+			launchStep("skip_wait_on_job_termination = true", holdDrain), destroyStep(willDrain, "drain", "draining"),
+		}},
+		scenario{name: "abandon", steps: []step{
+			launchStep(`deletion_policy = "ABANDON"`), destroyStep(`Job "$name" will be left running`, "", "running"),
+		}},
+		scenario{name: "already-stopped", steps: []step{
+			launchStep(minimalConfig), {beforePlan: setJobState("CANCELLED"), config: noResource, plan: "delete", jobs: "cancelled"},
+		}},
+		scenario{name: "purged", steps: []step{
+			launchStep(minimalConfig), {beforePlan: purgeJob, config: noResource, plan: "delete", jobs: "purged"},
+		}},
 		scenario{name: "not-ready", onlyKind: "classic", steps: []step{
 			{beforePlan: holdStart, config: `wait_until = "submitted"`, plan: "create", calls: "launch", jobs: "*starting"},
 			releasedWhilePolling,
@@ -38,13 +48,20 @@ func TestStop_Modes(t *testing.T) {
 			destroyStep(willCancel, "cancel", "cancelled"),
 		}},
 		scenario{name: "throttled", steps: []step{
-			launchStep(minimalConfig), destroyStep(willDrain, "drain:429 drain", "drained").withBeforePlan(injectFault(simulator.Fault{Op: simulator.OpStop, Status: 429, Times: 2})),
+			launchStep(minimalConfig),
+			destroyStep(willDrain, "drain:429 drain", "drained").withBeforePlan(injectFault(simulator.Fault{
+				Op: simulator.OpStop, Status: 429, Times: 2,
+			})),
 		}},
 		scenario{name: "forbidden", steps: []step{
 			launchStep(minimalConfig),
-			{beforePlan: injectFault(simulator.Fault{Op: simulator.OpStop, Status: 403, Message: "Permission 'dataflow.jobs.cancel' denied.", Times: 1}),
+			{beforePlan: injectFault(simulator.Fault{
+				Op: simulator.OpStop, Status: 403, Message: "Permission 'dataflow.jobs.cancel' denied.", Times: 1,
+			}),
 				config: noResource, plan: "delete", planWarnings: substrings{willDrain}, calls: "drain:403", jobs: "*running",
-				errors: substrings{`Unable to stop job "$name"`, "'dataflow.jobs.cancel' denied", "Job: $job0 (running)", "roles/dataflow.admin", "stays in state"}},
+				errors: substrings{
+					`Unable to stop job "$name"`, "'dataflow.jobs.cancel' denied", "Job: $job0 (running)", "roles/dataflow.admin", "stays in state",
+				}},
 		}},
 	)
 }
@@ -63,7 +80,9 @@ func TestStop_EndlessDrain(t *testing.T) {
 		scenario{name: "fails", steps: []step{
 			launchStep(minimalConfig+formatTimeout("delete"), holdDrain), drainTimedOut, {beforePlan: releaseJobs, plan: "delete", jobs: "drained"},
 		}},
-		scenario{name: "drain-then-cancel", steps: []step{launchStep(`on_delete = "drain_then_cancel"`+formatTimeout("delete"), holdDrain), cancelled}},
+		scenario{name: "drain-then-cancel", steps: []step{
+			launchStep(`on_delete = "drain_then_cancel"`+formatTimeout("delete"), holdDrain), cancelled,
+		}},
 		scenario{name: "cancelled-externally", steps: []step{
 			launchStep(minimalConfig+formatTimeout("delete"), holdDrain), drainTimedOut,
 			{beforePlan: setJobState("CANCELLED"), plan: "delete", jobs: "cancelled"},

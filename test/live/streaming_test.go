@@ -41,7 +41,8 @@ resource "beam_flex_template_job" %q {
     delete = "30m"
   }
 }
-`, label, env.name, env.getGoogleTemplatePath("flex/Streaming_Data_Generator"), env.getDirectory(), maxWorkers, env.workerAttributes, filePrefix)
+`, label, env.name, env.getGoogleTemplatePath("flex/Streaming_Data_Generator"), env.getDirectory(), maxWorkers,
+		env.workerAttributes, filePrefix)
 }
 
 // One pipeline goes through every step, since each launch takes minutes.
@@ -49,7 +50,9 @@ func TestAccFlexJob_StreamingLifecycle(t *testing.T) {
 	t.Parallel()
 	env := newTestEnvironment(t)
 	var first, second string
-	inPlace := resource.ConfigPlanChecks{PreApply: []plancheck.PlanCheck{plancheck.ExpectResourceAction(streamingJob, plancheck.ResourceActionUpdate)}}
+	inPlace := resource.ConfigPlanChecks{
+		PreApply: []plancheck.PlanCheck{plancheck.ExpectResourceAction(streamingJob, plancheck.ResourceActionUpdate)},
+	}
 	updated := env.provider + env.formatGeneratorJob("test", 3, "second-")
 	const (
 		removedBlock = `

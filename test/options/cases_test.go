@@ -143,10 +143,11 @@ staging_location = "gs://example-bucket/code"`,
 		java: "--autoscalingAlgorithm=NONE", python: "--autoscaling_algorithm=NONE", golang: "--autoscaling_algorithm=NONE",
 	},
 	{
-		config:  `flexrs_goal = "COST_OPTIMIZED"`,
-		classic: `"additionalPipelineOptions": ["flexRSGoal=COST_OPTIMIZED"], "additionalExperiments": ["delayed_launch", "flexible_resource_scheduling", "shuffle_mode=service"]`,
-		flex:    `"flexrsGoal": "FLEXRS_COST_OPTIMIZED"`,
-		java:    "--flexRSGoal=COST_OPTIMIZED", python: "--flexrs_goal=COST_OPTIMIZED", golang: "--flexrs_goal=FLEXRS_COST_OPTIMIZED",
+		config: `flexrs_goal = "COST_OPTIMIZED"`,
+		classic: `"additionalPipelineOptions": ["flexRSGoal=COST_OPTIMIZED"], ` +
+			`"additionalExperiments": ["delayed_launch", "flexible_resource_scheduling", "shuffle_mode=service"]`,
+		flex: `"flexrsGoal": "FLEXRS_COST_OPTIMIZED"`,
+		java: "--flexRSGoal=COST_OPTIMIZED", python: "--flexrs_goal=COST_OPTIMIZED", golang: "--flexrs_goal=FLEXRS_COST_OPTIMIZED",
 	},
 	{
 		config:  `flexrs_goal = "SPEED_OPTIMIZED"`,
@@ -156,7 +157,8 @@ staging_location = "gs://example-bucket/code"`,
 	{
 		config:  "number_of_worker_harness_threads = 20",
 		classic: asFlags, flex: asFlags,
-		java: "--numberOfWorkerHarnessThreads=20", python: "--number_of_worker_harness_threads=20", golang: "--number_of_worker_harness_threads=20",
+		java: "--numberOfWorkerHarnessThreads=20", python: "--number_of_worker_harness_threads=20",
+		golang: "--number_of_worker_harness_threads=20",
 	},
 	{
 		config:  `machine_type = "n2-custom-6-3072"`,
@@ -182,10 +184,11 @@ staging_location = "gs://example-bucket/code"`,
 	},
 	{
 		config:  "streaming_boot_disk_size_gb = 80",
-		classic: `"additionalExperiments": ["streaming_boot_disk_size_gb=80"]`, flex: `"additionalExperiments": ["streaming_boot_disk_size_gb=80"]`,
-		java:   "--experiments=streaming_boot_disk_size_gb=80",
-		python: "--experiments=streaming_boot_disk_size_gb=80",
-		golang: "--experiments=streaming_boot_disk_size_gb=80",
+		classic: `"additionalExperiments": ["streaming_boot_disk_size_gb=80"]`,
+		flex:    `"additionalExperiments": ["streaming_boot_disk_size_gb=80"]`,
+		java:    "--experiments=streaming_boot_disk_size_gb=80",
+		python:  "--experiments=streaming_boot_disk_size_gb=80",
+		golang:  "--experiments=streaming_boot_disk_size_gb=80",
 	},
 	{
 		config:  `worker_disk_type = "pd-ssd"`,
@@ -297,8 +300,10 @@ temp_location = "gs://example-bucket/temp"`,
 		config: `create_from_snapshot = "snapshot-1"
 runner = "dataflow"
 enable_streaming_engine = true`,
-		java:   "--createFromSnapshot=snapshot-1 --enableStreamingEngine=true --runner=DataflowRunner --project=example-project --region=us-central1",
-		python: "--create_from_snapshot=snapshot-1 --enable_streaming_engine --runner=DataflowRunner --project=example-project --region=us-central1",
+		java: "--createFromSnapshot=snapshot-1 --enableStreamingEngine=true " +
+			"--runner=DataflowRunner --project=example-project --region=us-central1",
+		python: "--create_from_snapshot=snapshot-1 --enable_streaming_engine " +
+			"--runner=DataflowRunner --project=example-project --region=us-central1",
 	},
 	{
 		config: `transform_name_mapping = { Read = "Load", Gone = "" }
@@ -431,7 +436,8 @@ name = "orders"`,
 	{
 		config:  "element_processing_timeout_minutes = 15",
 		classic: asFlags, flex: asFlags,
-		java: "--elementProcessingTimeoutMinutes=15", python: "--element_processing_timeout_minutes=15", golang: "--element_processing_timeout=15m",
+		java: "--elementProcessingTimeoutMinutes=15", python: "--element_processing_timeout_minutes=15",
+		golang: "--element_processing_timeout=15m",
 	},
 	{
 		config:  "max_cache_memory_usage_mb = 512",
@@ -464,7 +470,8 @@ name = "orders"`,
 
 // isTopLevelAttribute is false for the groups and their members, which groups_test.go covers.
 func isTopLevelAttribute(option *options.Option) bool {
-	return option.Presence != options.Reserved && option.Presence != options.RawOnly && option.Type != options.Group && option.Name == option.ShortName()
+	return option.Presence != options.Reserved && option.Presence != options.RawOnly && option.Type != options.Group &&
+		option.Name == option.ShortName()
 }
 
 func TestOptionCases_CoverTable(t *testing.T) {

@@ -33,18 +33,23 @@ func TestLaunch_NormalizesCommonForms(t *testing.T) {
 		"resource-ids": {
 			`network = "projects/example-host/global/networks/shared"; subnetwork = "projects/example-host/regions/us-central1/subnetworks/etl"; ` +
 				`service_account_email = "projects/example-project/serviceAccounts/etl@example-project.iam.gserviceaccount.com"`,
-			`{"environment": {"network": "shared", "subnetwork": "` + hostSubnetwork + `", "serviceAccountEmail": "etl@example-project.iam.gserviceaccount.com"}}`,
+			`{"environment": {"network": "shared", "subnetwork": "` + hostSubnetwork +
+				`", "serviceAccountEmail": "etl@example-project.iam.gserviceaccount.com"}}`,
 		},
 		"short-names": {
-			`subnetwork = "etl"; zone = "projects/example-project/zones/europe-west1-b"; temp_location = "gs://example-bucket\r\n"; ip_configuration = "private"`,
+			`subnetwork = "etl"; zone = "projects/example-project/zones/europe-west1-b"; ` +
+				`temp_location = "gs://example-bucket\r\n"; ip_configuration = "private"`,
 			`{"environment": {"subnetwork": "regions/europe-west1/subnetworks/etl", "zone": "europe-west1-b", "tempLocation": "gs://example-bucket/",
 			  "ipConfiguration": "WORKER_IP_PRIVATE"}}`,
 		},
 		"java-parameters": {
-			`parameters = { serviceAccount = "etl@example.com", subnetwork = "` + hostSubnetwork + `", tempLocation = "gs://b/t", maxNumWorkers = 4, ` +
+			`parameters = { serviceAccount = "etl@example.com", subnetwork = "` + hostSubnetwork +
+				`", tempLocation = "gs://b/t", maxNumWorkers = 4, ` +
 				`dataflowKmsKey = "projects/p/locations/us-central1/keyRings/r/cryptoKeys/k", usePublicIps = false, enableStreamingEngine = true }`,
-			`{"environment": {"serviceAccountEmail": "etl@example.com", "subnetwork": "` + hostSubnetwork + `", "tempLocation": "gs://b/t", "maxWorkers": 4,
-			  "kmsKeyName": "projects/p/locations/us-central1/keyRings/r/cryptoKeys/k", "ipConfiguration": "WORKER_IP_PRIVATE", "enableStreamingEngine": true}}`,
+			`{"environment": {"serviceAccountEmail": "etl@example.com", "subnetwork": "` + hostSubnetwork +
+				`", "tempLocation": "gs://b/t", "maxWorkers": 4,
+			  "kmsKeyName": "projects/p/locations/us-central1/keyRings/r/cryptoKeys/k",
+			  "ipConfiguration": "WORKER_IP_PRIVATE", "enableStreamingEngine": true}}`,
 		},
 		"python-parameters": {
 			`parameters = { max_num_workers = 4, no_use_public_ips = true, experiments = "b, a" }; additional_experiments = ["a", "c=1"]`,
@@ -53,11 +58,13 @@ func TestLaunch_NormalizesCommonForms(t *testing.T) {
 	}
 	service := acctest.NewService(t, simulator.Config{})
 	config := service.Provider() + acctest.FormatTemplateJob(flex, "flex-only", acctest.FlexStreaming, `parameters = {
-		launcherMachineType = "e2-standard-4", ipConfiguration = "WORKER_IP_PRIVATE", stagingLocation = "gs://b/s", defaultSdkHarnessLogLevel = "DEBUG"
+		launcherMachineType = "e2-standard-4", ipConfiguration = "WORKER_IP_PRIVATE",
+		stagingLocation = "gs://b/s", defaultSdkHarnessLogLevel = "DEBUG"
 	}`)
 	for name, form := range forms {
 		lines := strings.Split(form.config, "; ")
-		config += acctest.FormatTemplateJob(classic, "classic-"+name, acctest.ClassicStreaming, lines...) + acctest.FormatTemplateJob(flex, "flex-"+name, acctest.FlexStreaming, lines...)
+		config += acctest.FormatTemplateJob(classic, "classic-"+name, acctest.ClassicStreaming, lines...) +
+			acctest.FormatTemplateJob(flex, "flex-"+name, acctest.FlexStreaming, lines...)
 	}
 	acctest.Run(t, resource.TestCase{Steps: []resource.TestStep{{Config: config, Check: checkWith(func() {
 		for name, form := range forms {
@@ -76,14 +83,20 @@ func TestLaunch_ExtractsOptionsFromParameters(t *testing.T) {
 	service.PutTemplate(template, simulator.Template{Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "input"}}})
 	config := func(input string, lines ...string) string {
 		return service.Provider() + acctest.FormatTemplateJob(flex, "orders", template, append(lines, fmt.Sprintf(
-			`parameters = { input = %q, maxNumWorkers = 4, serviceAccount = "etl@example-project.iam.gserviceaccount.com", experiments = "a,b" }`, input))...)
+			`parameters = { input = %q, maxNumWorkers = 4, serviceAccount = "etl@example-project.iam.gserviceaccount.com", experiments = "a,b" }`,
+			input))...)
 	}
-	const environment = `"environment": {"maxWorkers": 4, "serviceAccountEmail": "etl@example-project.iam.gserviceaccount.com", "additionalExperiments": ["a", "b"]}`
+	const environment = `"environment": {"maxWorkers": 4, "serviceAccountEmail": "etl@example-project.iam.gserviceaccount.com", ` +
+		`"additionalExperiments": ["a", "b"]}`
 	acctest.Run(t, resource.TestCase{Steps: []resource.TestStep{
 		{Config: config("old")},
-		{Config: config("old", "max_workers = 8"), PlanOnly: true, ExpectError: matchPhrase(`max_workers and parameters["maxNumWorkers"] set the same option`)},
+		{
+			Config: config("old", "max_workers = 8"), PlanOnly: true,
+			ExpectError: matchPhrase(`max_workers and parameters["maxNumWorkers"] set the same option`),
+		},
 		{Config: config("new"), Check: checkWith(func() {
-			assertLaunches(t, service, "orders", `{"parameters": {"input": "old"}, `+environment+`}`, `{"parameters": {"input": "new"}, "update": true, `+environment+`}`)
+			assertLaunches(t, service, "orders", `{"parameters": {"input": "old"}, `+environment+`}`,
+				`{"parameters": {"input": "new"}, "update": true, `+environment+`}`)
 		})},
 	}})
 }
@@ -94,7 +107,8 @@ func TestLaunch_EquivalentSpellingsLaunchOnce(t *testing.T) {
 	var steps []resource.TestStep
 	for _, spelling := range []string{"THROUGHPUT_BASED", "BASIC", "AUTOSCALING_ALGORITHM_BASIC"} {
 		steps = append(steps, resource.TestStep{
-			Config: service.Provider() + acctest.FormatTemplateJob(flex, "orders", acctest.FlexStreaming, fmt.Sprintf("autoscaling_algorithm = %q", spelling)),
+			Config: service.Provider() + acctest.FormatTemplateJob(flex, "orders", acctest.FlexStreaming,
+				fmt.Sprintf("autoscaling_algorithm = %q", spelling)),
 			Check: checkWith(func() {
 				assertLaunches(t, service, "orders", `{"environment": {"autoscalingAlgorithm": "AUTOSCALING_ALGORITHM_BASIC"}}`)
 			}),

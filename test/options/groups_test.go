@@ -18,7 +18,9 @@ const (
 		}`
 	rawOptions = `
 		additional_experiments   = ["use_network_tags=etl;web", "enable_lineage=false"]
-		dataflow_service_options = ["use_vm_tags=tagKeys/1:tagValues/2", "worker_accelerator=type:nvidia-l4;count:2;install-nvidia-driver:latest"]`
+		dataflow_service_options = [
+			"use_vm_tags=tagKeys/1:tagValues/2", "worker_accelerator=type:nvidia-l4;count:2;install-nvidia-driver:latest",
+		]`
 	typedFlags = `
 		bigquery    = { use_storage_write_api = true }
 		sdk_options = { worker_log_level_overrides = { "a.b" = "DEBUG" } }`
@@ -41,7 +43,8 @@ func TestGroups_LaunchMoveAndReplace(t *testing.T) {
 	f.Apply(t, formatConfig(rawOptions, rawFlags))
 
 	assertLaunches(t, f.Sim, "classic", `{"environment": {"additionalExperiments": [`+first+`, `+last+`]}}`)
-	assertLaunches(t, f.Sim, "flex", `{"environment": {"additionalExperiments": [`+first+`, "use_network_tags_for_flex_templates=etl;web", `+last+`],
+	assertLaunches(t, f.Sim, "flex", `{"environment": {"additionalExperiments": [`+first+
+		`, "use_network_tags_for_flex_templates=etl;web", `+last+`],
 		"additionalPipelineOptions": ["useStorageWriteApi=true", "workerLogLevelOverrides={\"a.b\":\"DEBUG\"}"]}}`)
 
 	// Terraform rejects a replacement whose path is absent from both the state and the plan.
@@ -94,14 +97,17 @@ func TestGroups_ErrorPointsAtMember(t *testing.T) {
 	acctest.WriteFile(t, filepath.Join(workspace.Dir, "main.tf"), acctest.FormatTemplateJob(flex, "orders", acctest.FlexStreaming,
 		"service_options = {", "enable_lineage = true", `max_pause_duration = "30d"`, "}"))
 
-	acctest.AssertContains(t, workspace.RunExpectingError(t, "validate"), "service_options.max_pause_duration must be a whole number of hours or days", `max_pause_duration = "30d"`)
+	acctest.AssertContains(t, workspace.RunExpectingError(t, "validate"),
+		"service_options.max_pause_duration must be a whole number of hours or days", `max_pause_duration = "30d"`)
 }
 
 func TestLaunch_SendsDeclaredParametersByName(t *testing.T) {
 	t.Parallel()
 	const spec = "gs://example-bucket/trial.json"
 	f := acctest.NewCLIFixture(t, simulator.Config{})
-	f.Sim.PutTemplate(spec, simulator.Template{Flex: true, Streaming: true, SDK: "PYTHON", Parameters: []simulator.Parameter{{Name: "experiment"}, {Name: "sdk_container_image"}}})
+	f.Sim.PutTemplate(spec, simulator.Template{
+		Flex: true, Streaming: true, SDK: "PYTHON", Parameters: []simulator.Parameter{{Name: "experiment"}, {Name: "sdk_container_image"}},
+	})
 
 	f.Apply(t, acctest.FormatTemplateJob(flex, "trial", spec,
 		`parameters = { experiment = "trial-7" }`, `sdk_container_image = "example.com/worker:1"`))

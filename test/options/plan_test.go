@@ -19,11 +19,26 @@ func TestPlan_ValidatesAgainstProviderAndTemplate(t *testing.T) {
 	var phrases []string
 	for _, c := range []struct{ job, expectedMessage string }{
 		{acctest.FormatTemplateJob(flex, "flex_name", acctest.FlexStreaming), "name must be at most 1024 lower-case letters, digits and hyphens"},
-		{acctest.FormatTemplateJob(classic, "classic_name", acctest.ClassicStreaming), `name = "classic_name" has characters other than lower-case letters`},
-		{acctest.FormatTemplateJob(flex, "key", acctest.FlexStreaming, tempLocationLine, `kms_key_name = "projects/p/locations/global/keyRings/r/cryptoKeys/k"`), "is in global, but must be in us-central1"},
-		{acctest.FormatTemplateJob(flex, "network", acctest.FlexStreaming, `network = "projects/example-host/global/networks/shared"`), "network is in project example-host"},
-		{acctest.FormatTemplateJob(flex, "labels", acctest.FlexStreaming, `labels = { for i in range(61) : "k${i}" => "v" }`), "default_labels included, but has 62"},
-		{acctest.FormatTemplateJob(flex, "flexrs", declaredFlex, flexRS), "FlexRS is for batch jobs, and " + declaredFlex + " makes a streaming job"},
+		{
+			acctest.FormatTemplateJob(classic, "classic_name", acctest.ClassicStreaming),
+			`name = "classic_name" has characters other than lower-case letters`,
+		},
+		{
+			acctest.FormatTemplateJob(flex, "key", acctest.FlexStreaming, tempLocationLine,
+				`kms_key_name = "projects/p/locations/global/keyRings/r/cryptoKeys/k"`), "is in global, but must be in us-central1",
+		},
+		{
+			acctest.FormatTemplateJob(flex, "network", acctest.FlexStreaming, `network = "projects/example-host/global/networks/shared"`),
+			"network is in project example-host",
+		},
+		{
+			acctest.FormatTemplateJob(flex, "labels", acctest.FlexStreaming, `labels = { for i in range(61) : "k${i}" => "v" }`),
+			"default_labels included, but has 62",
+		},
+		{
+			acctest.FormatTemplateJob(flex, "flexrs", declaredFlex, flexRS),
+			"FlexRS is for batch jobs, and " + declaredFlex + " makes a streaming job",
+		},
 		{acctest.FormatTemplateJob(classic, "done", acctest.ClassicStreaming, `wait_until = "done"`), "A streaming job is never done"},
 		{acctest.FormatTemplateJob(classic, "sdk", declared, "worker_cache_mb = 200"), "The Python SDK has no worker_cache_mb option"},
 		{
@@ -67,7 +82,10 @@ func TestApply_ValidatesUnknownValues(t *testing.T) {
 		{Config: config("first", `{ team = "Data" }`), ExpectError: matchPhrase(`labels["team"] must be at most 63 lower-case letters`)},
 		{Config: config("second", `{ workers = 2 }`), ExpectError: matchPhrase("num_workers must be at most max_workers, which is 2")},
 		{Config: config("third", `{ name = "Orders" }`), ExpectError: matchPhrase("name must be at most 1024 lower-case letters")},
-		{Config: config("fourth", `{ extra = { tempLocation = "gs://b/other" } }`), ExpectError: matchPhrase(`temp_location and parameters["tempLocation"]`)},
+		{
+			Config:      config("fourth", `{ extra = { tempLocation = "gs://b/other" } }`),
+			ExpectError: matchPhrase(`temp_location and parameters["tempLocation"]`),
+		},
 		{Config: config("fifth", `{}`), Check: checkWith(func() {
 			if count := service.CountCalls(simulator.OpLaunch); count != 1 {
 				t.Errorf("%d launches were sent, expected only the last step's", count)

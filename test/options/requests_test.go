@@ -98,7 +98,8 @@ func TestLaunch_SendsRequestFields(t *testing.T) {
 		assertLaunches(t, service, "classic", `{"parameters": {"input": "a b,c=d"}}`,
 			`{"parameters": {"input": "e"}, "update": true, "transformNameMapping": {"Read": "Load", "Gone": ""}}`)
 		assertLaunches(t, service, "flex", `{"parameters": {"input": "a b,c=d"}, "launchOptions": {"ft_launch_timeout_secs": "900"}}`,
-			`{"parameters": {"input": "e"}, "launchOptions": {"ft_launch_timeout_secs": "900"}, "update": true, "transformNameMappings": {"Read": "Load", "Gone": ""}}`)
+			`{"parameters": {"input": "e"}, "launchOptions": {"ft_launch_timeout_secs": "900"}, `+
+				`"update": true, "transformNameMappings": {"Read": "Load", "Gone": ""}}`)
 		assertLaunches(t, service, "inline", `{"containerSpec": {"image": "example.com/beam/launcher:1", "sdkInfo": {"language": "PYTHON"}}}`)
 
 		actual := map[string]string{}

@@ -22,7 +22,10 @@ const (
 )
 
 var invalidValues = []ruleCase{
-	{classic, `template_gcs_path = "gs://bucket/"`, "template_gcs_path must be the path of a Cloud Storage object, such as `gs://example-bucket/templates/orders`, but is \"gs://bucket/\"."},
+	{
+		classic, `template_gcs_path = "gs://bucket/"`,
+		"template_gcs_path must be the path of a Cloud Storage object, such as `gs://example-bucket/templates/orders`, but is \"gs://bucket/\".",
+	},
 	{classic, `template_gcs_path = ""`, "must be the path of a Cloud Storage object"},
 	{flex, `container_spec_gcs_path = "spec.json"`, "must be the path of a Cloud Storage object"},
 	{flex, `image = "my image"; sdk = "java"; container_spec_gcs_path = null`, "must be a container image, such as"},
@@ -109,7 +112,10 @@ var invalidValues = []ruleCase{
 	{flex, `labels = { for i in range(62) : "k${i}" => "v" }`, "A job can have 61 labels"},
 	{flex, `labels = { terraform-beam-launch = "x" }`, "it marks each launch"},
 	{flex, `additional_experiments = ["a,b"]`, "must be NAME or NAME=VALUE, without commas or leading dashes"},
-	{flex, `additional_experiments = ["streaming_boot_disk_size_gb=big"]`, `"streaming_boot_disk_size_gb=big" in additional_experiments ` + countMessage},
+	{
+		flex, `additional_experiments = ["streaming_boot_disk_size_gb=big"]`,
+		`"streaming_boot_disk_size_gb=big" in additional_experiments ` + countMessage,
+	},
 	{flex, `dataflow_service_options = ["--a"]`, "without commas or leading dashes"},
 	{flex, `additional_pipeline_options = ["tuning fast"]`, "must be NAME=VALUE, or NAME for a flag"},
 	{"java", `files_to_stage = ["a.jar,b.jar"]`, "must be a local path without commas"},
@@ -117,7 +123,10 @@ var invalidValues = []ruleCase{
 	{"python", `pickle_library = "pickle"`, "must be one of `default`, `cloudpickle`, `dill`, `dill_unsafe`"},
 	{flex, `default_sdk_harness_log_level = "LOUD"`, "must be a log level of the pipeline's SDK, such as `DEBUG`"},
 	{"java", `default_sdk_harness_log_level = "CRITICAL"`, "For the Java SDK, default_sdk_harness_log_level must be one of `OFF`"},
-	{"python", `sdk_harness_log_level_overrides = { a = "TRACE" }`, "For the Python SDK, sdk_harness_log_level_overrides must be a number or one of"},
+	{
+		"python", `sdk_harness_log_level_overrides = { a = "TRACE" }`,
+		"For the Python SDK, sdk_harness_log_level_overrides must be a number or one of",
+	},
 	{flex, `sdk_harness_log_level_overrides = { a = "" }`, "must be a log level"},
 }
 
@@ -130,12 +139,18 @@ var invalidCombinations = []ruleCase{
 	{flex, `worker_zone = "us-central1-a"; zone = "us-central1-a"`, "worker_zone cannot be set together with zone"},
 	{flex, `worker_region = "us-west1"; zone = "us-central1-a"`, "worker_region cannot be set together with zone"},
 	{flex, `worker_region = "us-west1"; worker_zone = "us-west1-a"`, "worker_region cannot be set together with worker_zone"},
-	{flex, `additional_experiments = ["worker_region=us-west1"]; zone = "us-west1-a"`, `"worker_region=us-west1" in additional_experiments cannot be set together with zone`},
+	{
+		flex, `additional_experiments = ["worker_region=us-west1"]; zone = "us-west1-a"`,
+		`"worker_region=us-west1" in additional_experiments cannot be set together with zone`,
+	},
 	{flex, hostVPC, "For Shared VPC, set subnetwork to a self link"},
 	{flex, hostVPC + `; subnetwork = "etl"`, "For Shared VPC, set subnetwork to a self link"},
 	{flex, hostVPC + `; subnetwork = "regions/us-central1/subnetworks/etl"`, "For Shared VPC, set subnetwork to a self link"},
 	{flex, `machine_type = "n2-standard-4"; enable_prime = true`, "Dataflow Prime chooses the machines"},
-	{flex, `min_cpu_platform = "AMD Milan"; dataflow_service_options = ["enable_prime"]`, `together with "enable_prime" in dataflow_service_options`},
+	{
+		flex, `min_cpu_platform = "AMD Milan"; dataflow_service_options = ["enable_prime"]`,
+		`together with "enable_prime" in dataflow_service_options`,
+	},
 	{flex, `sdk_container_image = "example.com/worker"; use_runner_v2 = false`, "a custom container needs Runner v2"},
 	{flex, `autoscaling_algorithm = "NONE"; ` + flexRS, "FlexRS scales and places the workers itself"},
 	{flex, `zone = "us-central1-a"; ` + flexRS, "FlexRS scales and places the workers itself"},
@@ -146,7 +161,9 @@ var invalidCombinations = []ruleCase{
 	{flex, `machine_type = "m3-ultramem-32"; ` + flexRS, "FlexRS has no M2, M3 or H3 machines"},
 	{flex, `resource_hints = ["accelerator=type:nvidia-l4;count:1"]; ` + flexRS, "FlexRS has no GPUs"},
 	{flex, `dataflow_service_options = ["worker_accelerator=type:nvidia-l4;count:1"]; ` + flexRS, "FlexRS has no GPUs"},
-	{flex, `dataflow_service_options = ["worker_accelerator=type:nvidia-l4"]; additional_experiments = ["a"]; ` + flexRS, "FlexRS has no GPUs"},
+	{
+		flex, `dataflow_service_options = ["worker_accelerator=type:nvidia-l4"]; additional_experiments = ["a"]; ` + flexRS, "FlexRS has no GPUs",
+	},
 	{flex, kmsKeyLine + "; " + tempLocationLine + `; region = "us-east1"`, "is in us-central1, but must be in us-east1"},
 	{flex, kmsKeyLine + "; " + tempLocationLine + `; worker_zone = "us-east1-b"`, "is in us-central1, but must be in us-east1"},
 	{"go", `staging_location = ""; ` + dataflow, "A Go program needs staging_location on Dataflow"},
@@ -166,17 +183,32 @@ var invalidCombinations = []ruleCase{
 }
 
 var duplicateOptions = []ruleCase{
-	{flex, `parameters = { maxNumWorkers = 4 }; max_workers = 8`, `max_workers and parameters["maxNumWorkers"] set the same option to different values`},
+	{
+		flex, `parameters = { maxNumWorkers = 4 }; max_workers = 8`,
+		`max_workers and parameters["maxNumWorkers"] set the same option to different values`,
+	},
 	{flex, `parameters = { maxNumWorkers = 4, max_num_workers = 5 }`, `parameters["maxNumWorkers"] and parameters["max_num_workers"]`},
 	{flex, `parameters = { enableStreamingEngine = true }; enable_streaming_engine = false`, "set the same option to different values"},
 	{flex, `parameters = { usePublicIps = true }; ip_configuration = "WORKER_IP_PRIVATE"`, "set the same option to different values"},
 	{flex, `parameters = { labels = "{\"team\":\"a\"}" }; labels = { team = "b" }`, "set the same option to different values"},
-	{flex, `additional_pipeline_options = ["workerCacheMb=1"]; worker_cache_mb = 2`, `worker_cache_mb and "workerCacheMb=1" in additional_pipeline_options`},
-	{flex, `additional_pipeline_options = ["input=a"]; parameters = { input = "b" }`, `parameters["input"] and "input=a" in additional_pipeline_options`},
+	{
+		flex, `additional_pipeline_options = ["workerCacheMb=1"]; worker_cache_mb = 2`,
+		`worker_cache_mb and "workerCacheMb=1" in additional_pipeline_options`,
+	},
+	{
+		flex, `additional_pipeline_options = ["input=a"]; parameters = { input = "b" }`,
+		`parameters["input"] and "input=a" in additional_pipeline_options`,
+	},
 	{flex, `additional_experiments = ["disable_runner_v2"]; use_runner_v2 = true`, "set the same option to different values"},
 	{flex, `additional_experiments = ["min_num_workers=3"]; min_workers = 2`, "set the same option to different values"},
-	{flex, `parameters = { token = "a" }; secret_parameters_wo = { token = "b" }; secret_parameters_wo_version = 1`, `parameters["token"] is also in secret_parameters_wo`},
-	{"go", `environment = { TOKEN = "a" }; secret_environment_wo = { TOKEN = "b" }; secret_environment_wo_version = 1`, `environment["TOKEN"] is also in secret_environment_wo`},
+	{
+		flex, `parameters = { token = "a" }; secret_parameters_wo = { token = "b" }; secret_parameters_wo_version = 1`,
+		`parameters["token"] is also in secret_parameters_wo`,
+	},
+	{
+		"go", `environment = { TOKEN = "a" }; secret_environment_wo = { TOKEN = "b" }; secret_environment_wo_version = 1`,
+		`environment["TOKEN"] is also in secret_environment_wo`,
+	},
 	{flex, `parameters = { update = true }`, "The provider sets it when a change updates a streaming job"},
 	{"go", `additional_pipeline_options = ["async"]`, "The provider sets it from `wait_until`"},
 	{"java", `parameters = { impersonateServiceAccount = "a@example.com" }; ` + dataflow, "Set the provider's `impersonate_service_account`"},
@@ -196,25 +228,63 @@ var warningCases = []ruleCase{
 
 // validCases are common ways to write Dataflow jobs, and the boundary values of the rules.
 var validCases = []ruleCase{
-	{target: flex, config: `parameters = { filter = null, prefix = "", shards = 3, strict = true, password = "hunter2" }; labels = { team = null }`},
-	{target: flex, config: `service_account_email = ""; subnetwork = ""; network = ""; machine_type = ""; launcher_machine_type = ""; ip_configuration = ""`},
-	{target: flex, config: `max_workers = 0; num_workers = 0; disk_size_gb = 0; additional_experiments = []; labels = {}; parameters = {}; kms_key_name = null`},
+	{
+		target: flex,
+		config: `parameters = { filter = null, prefix = "", shards = 3, strict = true, password = "hunter2" }; labels = { team = null }`,
+	},
+	{
+		target: flex,
+		config: `service_account_email = ""; subnetwork = ""; network = ""; machine_type = ""; launcher_machine_type = ""; ip_configuration = ""`,
+	},
+	{
+		target: flex,
+		config: `max_workers = 0; num_workers = 0; disk_size_gb = 0; additional_experiments = []; ` +
+			`labels = {}; parameters = {}; kms_key_name = null`,
+	},
 	{target: flex, config: `network = "projects/example-project/global/networks/etl"; project = "example-project"`},
-	{target: flex, config: `network = "https://www.googleapis.com/compute/v1/projects/example-project/global/networks/etl"; project = "123456789"`},
-	{target: flex, config: hostVPC + `; subnetwork = "https://www.googleapis.com/compute/v1/projects/example-host/regions/us-central1/subnetworks/etl"`},
-	{target: classic, config: `region = "https://www.googleapis.com/compute/v1/projects/p/regions/europe-west10"; project = "example.com:legacy"`},
+	{
+		target: flex,
+		config: `network = "https://www.googleapis.com/compute/v1/projects/example-project/global/networks/etl"; project = "123456789"`,
+	},
+	{
+		target: flex,
+		config: hostVPC + `; subnetwork = "https://www.googleapis.com/compute/v1/projects/example-host/regions/us-central1/subnetworks/etl"`,
+	},
+	{
+		target: classic,
+		config: `region = "https://www.googleapis.com/compute/v1/projects/p/regions/europe-west10"; project = "example.com:legacy"`,
+	},
 	{target: classic, config: `zone = "https://www.googleapis.com/compute/v1/projects/p/zones/northamerica-northeast1-b"; subnetwork = "etl"`},
-	{target: classic, config: `name = "gcs_to_pubsub"; on_delete = "CANCEL"; deletion_policy = "abandon"; ip_configuration = "WORKER_IP_UNSPECIFIED"`},
+	{
+		target: classic,
+		config: `name = "gcs_to_pubsub"; on_delete = "CANCEL"; deletion_policy = "abandon"; ip_configuration = "WORKER_IP_UNSPECIFIED"`,
+	},
 	{target: flex, config: `additional_experiments = ["use_network_tags=a;b", "enable_stackdriver_agent_metrics", "", null]`},
-	{target: flex, config: `additional_pipeline_options = ["numberOfWorkerHarnessThreads=20"]; parameters = { defaultSdkHarnessLogLevel = "DEBUG" }`},
-	{target: flex, config: `parameters = { maxNumWorkers = 4, enableStreamingEngine = "True" }; max_workers = 4; enable_streaming_engine = true`},
-	{target: flex, config: `parameters = { dataflowKmsKey = "projects/p/locations/us-east1/keyRings/r/cryptoKeys/k", tempLocation = "gs://b/t" }; region = "us-east1"`},
+	{
+		target: flex,
+		config: `additional_pipeline_options = ["numberOfWorkerHarnessThreads=20"]; parameters = { defaultSdkHarnessLogLevel = "DEBUG" }`,
+	},
+	{
+		target: flex,
+		config: `parameters = { maxNumWorkers = 4, enableStreamingEngine = "True" }; max_workers = 4; enable_streaming_engine = true`,
+	},
+	{
+		target: flex,
+		config: `parameters = { dataflowKmsKey = "projects/p/locations/us-east1/keyRings/r/cryptoKeys/k", tempLocation = "gs://b/t" }; ` +
+			`region = "us-east1"`,
+	},
 	{target: flex, config: `num_workers = 1000; max_workers = 1000; min_workers = 1; disk_size_gb = 30; worker_utilization_hint = 0.1`},
-	{target: flex, config: `worker_utilization_hint = 0.9; max_cache_memory_usage_percent = 100; labels = { for i in range(61) : "k${i}" => "größe" }`},
+	{
+		target: flex,
+		config: `worker_utilization_hint = 0.9; max_cache_memory_usage_percent = 100; labels = { for i in range(61) : "k${i}" => "größe" }`,
+	},
 	{target: flex, config: `flexrs_goal = "SPEED_OPTIMIZED"; zone = "us-central1-a"; enable_prime = false; machine_type = "m3-ultramem-32"`},
 	{target: flex, config: `labels = { ` + strings.Repeat("a", 63) + ` = "` + strings.Repeat("é", 63) + `" }`},
 	{target: "python", config: `temp_location = "/tmp/beam"; default_sdk_harness_log_level = "15"; parameters = { project_table = "t" }`},
 	{target: "python", config: `min_workers = 2; create_from_snapshot = "s"; ` + dataflow},
-	{target: "go", config: `streaming = false; enable_streaming_engine = false; project = "123456789"; staging_location = "gs://b"; ` + dataflow},
+	{
+		target: "go",
+		config: `streaming = false; enable_streaming_engine = false; project = "123456789"; staging_location = "gs://b"; ` + dataflow,
+	},
 	{target: "java", config: `command = ["uv", "run", "--project", "p", "", "--runner-name=x"]`},
 }

@@ -36,7 +36,9 @@ func listUnsupportedSDKCases() []ruleCase {
 			}
 		}
 	}
-	return append(cases, ruleCase{"go", `create_from_snapshot = "s"; staging_location = "gs://b"; ` + dataflow, "The Go SDK has no create_from_snapshot option"})
+	return append(cases, ruleCase{
+		"go", `create_from_snapshot = "s"; staging_location = "gs://b"; ` + dataflow, "The Go SDK has no create_from_snapshot option",
+	})
 }
 
 func TestValidate(t *testing.T) {
@@ -76,11 +78,13 @@ func TestValidate(t *testing.T) {
 		for _, finding := range result.Diagnostics {
 			if line := finding.Range.Start.Line; expected.first <= line && line <= expected.last {
 				actual = append(actual, fmt.Sprintf("%s at `%s`: %s", finding.Severity, lines[line-1], finding.Detail))
-				matches = matches && finding.Severity == expected.severity && line == expected.first+1 && strings.Contains(finding.Detail, expected.expectedMessage)
+				matches = matches && finding.Severity == expected.severity && line == expected.first+1 &&
+					strings.Contains(finding.Detail, expected.expectedMessage)
 			}
 		}
 		if !matches || len(actual) != min(1, len(expected.severity)) {
-			t.Errorf("%s with `%s`\nexpected %s: %s\nactual   %s", expected.target, expected.config, expected.severity, expected.expectedMessage, strings.Join(actual, "\n     "))
+			t.Errorf("%s with `%s`\nexpected %s: %s\nactual   %s", expected.target, expected.config, expected.severity, expected.expectedMessage,
+				strings.Join(actual, "\n     "))
 		}
 	}
 }
@@ -88,7 +92,8 @@ func TestValidate(t *testing.T) {
 func TestInvalidValues_CoverEveryRule(t *testing.T) {
 	for _, option := range options.All {
 		hasRule := option.Rule.Expect != "" || option.Rule.Key != nil
-		if hasRule && isTopLevelAttribute(option) && option.Only != options.FlinkJar && !slices.ContainsFunc(invalidValues, func(c ruleCase) bool { return parseAttributeName(c.config) == option.Name }) {
+		if hasRule && isTopLevelAttribute(option) && option.Only != options.FlinkJar &&
+			!slices.ContainsFunc(invalidValues, func(c ruleCase) bool { return parseAttributeName(c.config) == option.Name }) {
 			t.Errorf("invalidValues has nothing for %s", option.Name)
 		}
 	}

@@ -38,7 +38,8 @@ resource "google_dataflow_job" "zonal" {
 	w.Run(t, "apply", "-auto-approve")
 	writes := sim.CountWrites()
 
-	renamed := peers.GoogleProvider(sim.URL) + sim.Provider() + strings.NewReplacer("google_dataflow_job", "beam_dataflow_job", "temp_gcs_location", "temp_location").Replace(written)
+	renamed := peers.GoogleProvider(sim.URL) + sim.Provider() +
+		strings.NewReplacer("google_dataflow_job", "beam_dataflow_job", "temp_gcs_location", "temp_location").Replace(written)
 	moves := ""
 	for _, label := range []string{"orders", "zonal"} {
 		moves += fmt.Sprintf("\nmoved {\n  from = google_dataflow_job.%s\n  to = beam_dataflow_job.%[1]s\n}", label)
@@ -82,7 +83,8 @@ func TestGcloud_JobsAreImportedWithGeneratedConfiguration(t *testing.T) {
 
 	config += "import {\n  to = beam_flex_template_job.clicks\n  id = \"clicks\"\n}\n"
 	w.Write(t, config)
-	acctest.AssertContains(t, w.RunExpectingError(t, "plan", "-generate-config-out=clicks.tf"), `container_spec_gcs_path = "gs://BUCKET/PATH.json"`)
+	acctest.AssertContains(t, w.RunExpectingError(t, "plan", "-generate-config-out=clicks.tf"),
+		`container_spec_gcs_path = "gs://BUCKET/PATH.json"`)
 	completed := regexp.MustCompile(`(container_spec_gcs_path *=) null`).ReplaceAllString(generated("clicks.tf"), `$1 "`+flexTemplate+`"`)
 	acctest.WriteFile(t, filepath.Join(w.Dir, "clicks.tf"), completed)
 	acctest.AssertContains(t, w.Apply(t, config), "1 imported")

@@ -57,30 +57,34 @@ func TestComparison_SameScenariosForBothProviders(t *testing.T) {
 		name, google, beam string
 		run                func(*comparisonRun)
 	}{
-		{"batch job is done", "apply succeeds, apply succeeds, plan is empty, DONE RUNNING", "apply succeeds, apply succeeds, plan is empty, DONE", func(r *comparisonRun) {
-			r.sim.AddScript(simulator.Script{HoldRun: true})
-			r.apply(acctest.ClassicBatch, 1, 5)
-			r.sim.ReleaseJob("")
-			r.sim.RunPendingEvents()
-			r.apply(acctest.ClassicBatch, 1, 5)
-		}},
+		{"batch job is done", "apply succeeds, apply succeeds, plan is empty, DONE RUNNING",
+			"apply succeeds, apply succeeds, plan is empty, DONE", func(r *comparisonRun) {
+				r.sim.AddScript(simulator.Script{HoldRun: true})
+				r.apply(acctest.ClassicBatch, 1, 5)
+				r.sim.ReleaseJob("")
+				r.sim.RunPendingEvents()
+				r.apply(acctest.ClassicBatch, 1, 5)
+			}},
 		{"launch response is lost", "apply fails, plan has changes, RUNNING", "apply succeeds, plan is empty, RUNNING", func(r *comparisonRun) {
 			r.sim.InjectFault(simulator.Fault{Op: simulator.OpLaunch, After: true, Times: 1})
 			r.apply(streaming, 1, 5)
 		}},
-		{"update is incompatible", "apply succeeds, apply fails, plan is empty, RUNNING FAILED", "apply succeeds, apply fails, plan has changes, RUNNING FAILED", func(r *comparisonRun) {
-			r.apply(streaming, 1, 5)
-			r.sim.AddScript(simulator.Script{Incompatible: true})
-			r.apply(streaming, 2, 5)
-		}},
-		{"max_workers is raised", "apply succeeds, apply succeeds, plan is empty, DRAINED RUNNING", "apply succeeds, apply succeeds, plan is empty, RUNNING", func(r *comparisonRun) {
-			r.apply(streaming, 1, 5)
-			r.apply(streaming, 1, 20)
-		}},
-		{"job is scaled externally", "apply succeeds, plan is empty, RUNNING", "apply succeeds, plan has changes, RUNNING", func(r *comparisonRun) {
-			r.apply(streaming, 1, 5)
-			r.sim.ScaleJob(r.sim.Jobs()[0].ID, 20)
-		}},
+		{"update is incompatible", "apply succeeds, apply fails, plan is empty, RUNNING FAILED",
+			"apply succeeds, apply fails, plan has changes, RUNNING FAILED", func(r *comparisonRun) {
+				r.apply(streaming, 1, 5)
+				r.sim.AddScript(simulator.Script{Incompatible: true})
+				r.apply(streaming, 2, 5)
+			}},
+		{"max_workers is raised", "apply succeeds, apply succeeds, plan is empty, DRAINED RUNNING",
+			"apply succeeds, apply succeeds, plan is empty, RUNNING", func(r *comparisonRun) {
+				r.apply(streaming, 1, 5)
+				r.apply(streaming, 1, 20)
+			}},
+		{"job is scaled externally", "apply succeeds, plan is empty, RUNNING", "apply succeeds, plan has changes, RUNNING",
+			func(r *comparisonRun) {
+				r.apply(streaming, 1, 5)
+				r.sim.ScaleJob(r.sim.Jobs()[0].ID, 20)
+			}},
 	} {
 		for provider, expected := range map[string]string{"google": c.google, "beam": c.beam} {
 			t.Run(c.name+"/"+provider, func(t *testing.T) {

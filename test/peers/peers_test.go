@@ -114,7 +114,9 @@ func TestGcloud_RunsUpdatesAndCancelsFlexJob(t *testing.T) {
 	t.Parallel()
 	sim := startSimulator(t)
 	gcloud := peers.Gcloud(t, sim.URL)
-	run := []string{"dataflow", "flex-template", "run", "clicks", regionFlag, "--template-file-gcs-location=" + flexTemplate, "--max-workers=3"}
+	run := []string{
+		"dataflow", "flex-template", "run", "clicks", regionFlag, "--template-file-gcs-location=" + flexTemplate, "--max-workers=3",
+	}
 
 	gcloud.Run(t, append(run, "--parameters=topic=first")...)
 	gcloud.Run(t, append(run, "--parameters=topic=second", "--update")...)

@@ -19,12 +19,14 @@ import (
 // The same options as gcloud flags and as attributes.
 var (
 	environmentFlags = []string{
-		"--max-workers=3", "--num-workers=2", "--worker-machine-type=e2-small", "--network=shared", "--subnetwork=regions/us-central1/subnetworks/private",
+		"--max-workers=3", "--num-workers=2", "--worker-machine-type=e2-small", "--network=shared",
+		"--subnetwork=regions/us-central1/subnetworks/private",
 		"--service-account-email=etl@example-project.iam.gserviceaccount.com", "--staging-location=gs://example-bucket/staging",
 		"--disable-public-ips", "--additional-experiments=trial", "--additional-user-labels=team=data",
 	}
 	environmentAttributes = []string{
-		"max_workers = 3", "num_workers = 2", `machine_type = "e2-small"`, `network = "shared"`, `subnetwork = "regions/us-central1/subnetworks/private"`,
+		"max_workers = 3", "num_workers = 2", `machine_type = "e2-small"`, `network = "shared"`,
+		`subnetwork = "regions/us-central1/subnetworks/private"`,
 		`service_account_email = "etl@example-project.iam.gserviceaccount.com"`, `staging_location = "gs://example-bucket/staging"`,
 		`ip_configuration = "WORKER_IP_PRIVATE"`, `additional_experiments = ["trial"]`, `labels = { team = "data" }`,
 	}
@@ -45,16 +47,19 @@ func decodeLaunchWithoutProviderLabels(t *testing.T, sim *acctest.Service) map[s
 func TestYAMLJob_SendsSameRequestAsGcloud(t *testing.T) {
 	t.Parallel()
 	w, providerService, gcloudService := acctest.NewWorkspace(t), acctest.NewService(t, simulator.Config{}), startSimulator(t)
-	pipeline := acctest.WriteFile(t, filepath.Join(w.Dir, "pipeline.yaml"), "pipeline:\r\n  name: \"{{ label }} é\"\r\noptions:\r\n  streaming: true\r\n  region: us-central1\r\n")
+	pipeline := acctest.WriteFile(t, filepath.Join(w.Dir, "pipeline.yaml"),
+		"pipeline:\r\n  name: \"{{ label }} é\"\r\noptions:\r\n  streaming: true\r\n  region: us-central1\r\n")
 
 	peers.Gcloud(t, gcloudService.URL).Run(t, append([]string{
-		"dataflow", "yaml", "run", "orders", "--yaml-pipeline-file=" + pipeline, `--jinja-variables={"label":"a"}`, "--temp-location=gs://example-bucket/tmp",
+		"dataflow", "yaml", "run", "orders", "--yaml-pipeline-file=" + pipeline, `--jinja-variables={"label":"a"}`,
+		"--temp-location=gs://example-bucket/tmp",
 	}, environmentFlags...)...)
 	w.Apply(t, providerService.Provider(`region = "europe-west1"`)+acctest.FormatBlock("resource", "beam_yaml_job", "orders", append([]string{
 		`name = "orders"`, `pipeline = file("pipeline.yaml")`, `jinja_variables = { label = "a" }`, `temp_location = "gs://example-bucket/tmp"`,
 	}, environmentAttributes...)...))
 
-	acctest.AssertEqual(t, "launch", decodeLaunchWithoutProviderLabels(t, providerService), decodeLaunchWithoutProviderLabels(t, gcloudService))
+	acctest.AssertEqual(t, "launch", decodeLaunchWithoutProviderLabels(t, providerService),
+		decodeLaunchWithoutProviderLabels(t, gcloudService))
 	acctest.AssertEqual(t, "region", providerService.Jobs()[0].Region, gcloudService.Jobs()[0].Region)
 }
 
@@ -62,8 +67,10 @@ func TestFlexSpec_MatchesGcloudAndKeepsStreaming(t *testing.T) {
 	t.Parallel()
 	const image, specPath = "example.com/pipelines/orders:1", "gs://example-bucket/built.json"
 	w, sim := acctest.NewWorkspace(t), acctest.NewService(t, simulator.Config{})
-	metadata := acctest.WriteFile(t, filepath.Join(w.Dir, "metadata.json"), `{"name": "Orders", "description": "a < b", "streaming": true, "mainClass": "x",
-		"parameters": [{"name": "topic", "label": "Topic", "helpText": "The input.", "isOptional": true, "regexes": ["\\w+"], "paramType": "TEXT", "extra": "kept"}]}`)
+	metadata := acctest.WriteFile(t, filepath.Join(w.Dir, "metadata.json"),
+		`{"name": "Orders", "description": "a < b", "streaming": true, "mainClass": "x",
+		"parameters": [{"name": "topic", "label": "Topic", "helpText": "The input.", "isOptional": true,
+			"regexes": ["\\w+"], "paramType": "TEXT", "extra": "kept"}]}`)
 
 	peers.Gcloud(t, sim.URL).Run(t, append([]string{
 		"dataflow", "flex-template", "build", specPath, "--image=" + image, "--sdk-language=JAVA", "--metadata-file=" + metadata,
@@ -84,7 +91,8 @@ func copyGoogleExample(t *testing.T, directory string, sim *acctest.Service) acc
 	t.Helper()
 	w := peers.GoogleWorkspace(t)
 	if err := errors.Join(
-		os.Remove(filepath.Join(w.Dir, "providers.tf")), os.CopyFS(w.Dir, os.DirFS(filepath.Join(acctest.GetRepositoryRoot(), "examples", directory))),
+		os.Remove(filepath.Join(w.Dir, "providers.tf")), os.CopyFS(w.Dir,
+			os.DirFS(filepath.Join(acctest.GetRepositoryRoot(), "examples", directory))),
 	); err != nil {
 		t.Fatal(err)
 	}

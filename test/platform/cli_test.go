@@ -38,7 +38,8 @@ func TestDefaults_ImportAndDataSources(t *testing.T) {
 		Project: acctest.Project, Region: acctest.Region, Name: "orders", Template: acctest.FlexStreaming,
 		Environment: simulator.Environment{MachineType: largeMachine, ServiceAccountEmail: serviceAccount},
 	})
-	f.WriteProviders(t, f.Sim.Provider(fmt.Sprintf("default_options = { machine_type = %q, service_account_email = %q }", smallMachine, serviceAccount)))
+	f.WriteProviders(t,
+		f.Sim.Provider(fmt.Sprintf("default_options = { machine_type = %q, service_account_email = %q }", smallMachine, serviceAccount)))
 	formatConfig := func(lines ...string) string {
 		return acctest.FormatTemplateJob(flexResource, "orders", acctest.FlexStreaming, lines...) + fmt.Sprintf(`
 			import {
@@ -69,7 +70,8 @@ func TestDefaults_ImportAndDataSources(t *testing.T) {
 
 	f.Apply(t, formatConfig(`triggers = { version = "2" }`))
 	environment := f.Sim.ExpectJobs(t, "UPDATED", "RUNNING").Environment
-	acctest.AssertEqual(t, "options", []string{environment.MachineType, environment.ServiceAccountEmail}, []string{smallMachine, serviceAccount})
+	acctest.AssertEqual(t, "options", []string{environment.MachineType, environment.ServiceAccountEmail},
+		[]string{smallMachine, serviceAccount})
 }
 
 func TestDefaults_ReachRunTemplateAction(t *testing.T) {

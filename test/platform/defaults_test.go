@@ -28,10 +28,12 @@ func (f *fixture) expectEffectiveOptions(expected any) {
 func TestDefaults_MergeWithResource(t *testing.T) {
 	for name, c := range map[string]struct{ defaults, config, expected object }{
 		"resource wins": {
-			object{"machine_type": smallMachine, "max_workers": 5}, object{"machine_type": largeMachine}, object{"machine_type": largeMachine, "max_workers": "5"},
+			object{"machine_type": smallMachine, "max_workers": 5}, object{"machine_type": largeMachine},
+			object{"machine_type": largeMachine, "max_workers": "5"},
 		},
 		"raw form wins": {
-			object{"service_options": object{"network_tags": []any{"base"}, "enable_secure_boot": true}}, object{"additional_experiments": []any{"use_network_tags=own"}},
+			object{"service_options": object{"network_tags": []any{"base"}, "enable_secure_boot": true}},
+			object{"additional_experiments": []any{"use_network_tags=own"}},
 			object{"service_options.network_tags": `["own"]`, "service_options.enable_secure_boot": "true"},
 		},
 		"empty value removes a default": {
@@ -43,12 +45,15 @@ func TestDefaults_MergeWithResource(t *testing.T) {
 			object{"service_options": object{"secure_tags": object{"tagKeys/2": "tagValues/9"}}},
 			object{"service_options.secure_tags": `{"tagKeys/1":"tagValues/1","tagKeys/2":"tagValues/9"}`},
 		},
-		"zone overrides worker_region": {object{"worker_region": "us-east1"}, object{"zone": "us-central1-a"}, object{"worker_zone": "us-central1-a"}},
+		"zone overrides worker_region": {
+			object{"worker_region": "us-east1"}, object{"zone": "us-central1-a"}, object{"worker_zone": "us-central1-a"},
+		},
 		"another network drops the subnetwork": {
 			object{"network": "shared", "subnetwork": "jobs"}, object{"network": "own"}, object{"network": "own"},
 		},
 		"the same network keeps the subnetwork": {
-			object{"network": "shared", "subnetwork": "jobs"}, object{"network": "shared"}, object{"network": "shared", "subnetwork": "regions/us-central1/subnetworks/jobs"},
+			object{"network": "shared", "subnetwork": "jobs"}, object{"network": "shared"},
+			object{"network": "shared", "subnetwork": "regions/us-central1/subnetworks/jobs"},
 		},
 		"Prime drops machine_type":      {object{"machine_type": smallMachine}, object{"enable_prime": true}, object{"enable_prime": "true"}},
 		"max_workers drops num_workers": {object{"num_workers": 5}, object{"max_workers": 2}, object{"max_workers": "2"}},

@@ -16,7 +16,9 @@ import (
 
 var (
 	// always is active at every time, and nightly from 02:00 to 03:00 UTC in January. Simulated time starts at midnight.
-	always  = object{"name": "always", "crontab": "0  * * * *", "duration": "2H", "time_zone": "utc", "priority": 0, "min_workers": 4, "max_workers": 40}
+	always = object{
+		"name": "always", "crontab": "0  * * * *", "duration": "2H", "time_zone": "utc", "priority": 0, "min_workers": 4, "max_workers": 40,
+	}
 	nightly = object{
 		"name": "nightly", "crontab": "0 3 * * *", "duration": "1h", "time_zone": "Europe/Paris", "priority": 5000000000,
 		"max_workers": 3, "worker_utilization_hint": 0.6, "latency_tier": "high_latency",
@@ -108,7 +110,8 @@ func TestSchedules_SendEveryField(t *testing.T) {
 		calls := slices.DeleteFunc(f.Sim.Calls(), func(call simulator.Call) bool { return call.Op != simulator.OpScale })
 		acctest.AssertEqual(f, "requests", len(calls), 1)
 		acctest.AssertEqual(f, "mask", calls[0].Query.Get("updateMask"), "runtime_updatable_params.schedules")
-		acctest.AssertEqual(f, "body", acctest.Decode[object](f, calls[0].Body), acctest.Decode[object](f, `{"runtimeUpdatableParams": {"schedules": [{
+		acctest.AssertEqual(f, "body", acctest.Decode[object](f, calls[0].Body),
+			acctest.Decode[object](f, `{"runtimeUpdatableParams": {"schedules": [{
 			"name": "nightly", "crontab": "0 3 * * *", "duration": "3600s", "timeZone": "Europe/Paris", "priority": "5000000000",
 			"parameters": {"minWorkerCount": 2, "maxWorkerCount": 3, "cpuUtilizationTarget": 0.6, "latencyTarget": "high_latency"}}]}}`))
 	})
@@ -162,7 +165,9 @@ func TestSchedules_RollbackRestoresThem(t *testing.T) {
 func TestSchedules_UnknownAtPlanIsInFlight(t *testing.T) {
 	runWithFixture(t, simulator.Config{}, func(f *fixture) {
 		f.applyWithAction("launch")
-		for _, unknown := range []any{options.Unknown{}, []any{options.Unknown{}}, []any{withFields(always, object{"max_workers": options.Unknown{}})}} {
+		for _, unknown := range []any{
+			options.Unknown{}, []any{options.Unknown{}}, []any{withFields(always, object{"max_workers": options.Unknown{}})},
+		} {
 			f.set(object{"autoscaling_schedules": unknown})
 			plan := f.RequirePlan(f.config)
 			acctest.AssertEqual(f, "action", plan.Action, protocol.ActionUpdate)

@@ -22,14 +22,16 @@ func formatMessageParameter(text string) string {
 
 func TestDataflowProgram_LaunchScaleUpdateDrain(t *testing.T) {
 	t.Parallel()
-	fixture, program := acctest.NewCLIFixture(t, simulator.Config{}, `default_labels = { team = "data" }`), newFakeProgram(t, "orders", "submit")
+	fixture, program := acctest.NewCLIFixture(t, simulator.Config{}, `default_labels = { team = "data" }`),
+		newFakeProgram(t, "orders", "submit")
 	const mapping = `transform_name_mapping = { Old = "New" }`
 
 	fixture.Apply(t, program.formatResource(streaming, mapping, formatMessageParameter("one"), "max_workers = 3"))
 	first, launch := fixture.Sim.ExpectJobsNamed(t, "orders", "RUNNING"), program.requireRunCount(t, 1)
 	acctest.AssertEqual(t, "job", []any{first.Project, first.Region, first.Labels["team"], first.MaxWorkers, first.Parameters["message"]},
 		[]any{"example-project", "us-central1", "data", int64(3), "one"})
-	acctest.AssertEqual(t, "flags", []string{launch.Flag("runner"), launch.Flag("update"), launch.Flag("transform_name_mapping")}, []string{"DataflowRunner", "", ""})
+	acctest.AssertEqual(t, "flags", []string{launch.Flag("runner"), launch.Flag("update"), launch.Flag("transform_name_mapping")},
+		[]string{"DataflowRunner", "", ""})
 
 	fixture.Apply(t, program.formatResource(streaming, mapping, formatMessageParameter("one"), "max_workers = 8"))
 	acctest.AssertEqual(t, "max_workers", fixture.Sim.ExpectJobsNamed(t, "orders", "RUNNING").MaxWorkers, 8)
@@ -37,7 +39,8 @@ func TestDataflowProgram_LaunchScaleUpdateDrain(t *testing.T) {
 
 	fixture.Apply(t, program.formatResource(streaming, mapping, formatMessageParameter("two"), "max_workers = 5"))
 	second := fixture.Sim.ExpectJobsNamed(t, "orders", "UPDATED", "RUNNING")
-	acctest.AssertEqual(t, "replacement", []any{second.Replaces, second.MaxWorkers, second.Parameters["message"]}, []any{first.ID, int64(5), "two"})
+	acctest.AssertEqual(t, "replacement", []any{second.Replaces, second.MaxWorkers, second.Parameters["message"]},
+		[]any{first.ID, int64(5), "two"})
 	acctest.AssertEqual(t, "mapping", program.requireRunCount(t, 2).Flag("transform_name_mapping"), `{"Old":"New"}`)
 	acctest.AssertEqual[any](t, "job_id", readAttributes(t, fixture)[program.address()]["job_id"], second.ID)
 
@@ -50,17 +53,21 @@ func TestDataflowProgram_StopsProgramAfterWaitUntil(t *testing.T) {
 	fixture := acctest.NewCLIFixture(t, simulator.Config{})
 	fixture.Sim.AddScript(simulator.Script{JobName: "submitted", HoldStart: true})
 	fixture.Sim.AddScript(simulator.Script{JobName: "running", HoldRun: true})
-	submitted, started, done := newFakeProgram(t, "submitted", "submit hang"), newFakeProgram(t, "running", "fork submit hang"), newFakeProgram(t, "done", "submit hang")
+	submitted, started, done := newFakeProgram(t, "submitted", "submit hang"), newFakeProgram(t, "running", "fork submit hang"),
+		newFakeProgram(t, "done", "submit hang")
 	withCleanup := newFakeProgram(t, "cleanup", "submit delay-exit")
 
-	fixture.Apply(t, submitted.formatResource(batch, `wait_until = "submitted"`)+started.formatResource(batch)+done.formatResource(batch, `wait_until = "done"`)+
+	fixture.Apply(t, submitted.formatResource(batch, `wait_until = "submitted"`)+started.formatResource(batch)+
+		done.formatResource(batch, `wait_until = "done"`)+
 		withCleanup.formatResource(streaming, `timeouts { create = "1h" }`))
 
 	fixture.Sim.ExpectJobsNamed(t, "submitted", "PENDING")
 	fixture.Sim.ExpectJobsNamed(t, "running", "RUNNING")
 	acctest.AssertEqual(t, "state", readAttributes(t, fixture)[done.address()]["state"], "JOB_STATE_DONE")
 	acctest.AssertEqual(t, "stop requests", fixture.Sim.CountCalls(simulator.OpStop), 0)
-	acctest.AssertEqual(t, "asynchronous", []string{submitted.requireRunCount(t, 1).Flag("no_wait_until_finish"), done.requireRunCount(t, 1).Flag("no_wait_until_finish")}, []string{"true", ""})
+	acctest.AssertEqual(t, "asynchronous", []string{
+		submitted.requireRunCount(t, 1).Flag("no_wait_until_finish"), done.requireRunCount(t, 1).Flag("no_wait_until_finish"),
+	}, []string{"true", ""})
 	acctest.AssertEqual(t, "the program ran its cleanup", fileExists(filepath.Join(withCleanup.directory, "exit-marker")), true)
 }
 
@@ -75,7 +82,8 @@ func TestDataflowProgram_UsesProviderCredentials(t *testing.T) {
 
 	calls := fixture.Sim.Calls()
 	header := calls[slices.IndexFunc(calls, func(call simulator.Call) bool { return call.Op == simulator.OpLaunch })].Header
-	acctest.AssertEqual(t, "identity", []string{header.Get("Authorization"), header.Get("X-Goog-User-Project")}, []string{"Bearer simulated", "payer"})
+	acctest.AssertEqual(t, "identity", []string{header.Get("Authorization"), header.Get("X-Goog-User-Project")},
+		[]string{"Bearer simulated", "payer"})
 	actual := program.requireRunCount(t, 1)
 	acctest.AssertEqual(t, "the file's mode", actual.CredentialsMode, 0o600)
 	acctest.AssertEqual(t, "credentials directory exists", fileExists(filepath.Dir(actual.Env["GOOGLE_APPLICATION_CREDENTIALS"])), false)
@@ -89,7 +97,8 @@ func TestDataflowProgram_FindsOwnJobWithoutOutput(t *testing.T) {
 
 	for night, states := range [][]string{{"CANCELLED", "DONE"}, {"CANCELLED", "DONE", "DONE"}} {
 		fixture.Apply(t, program.formatResource(batch, `wait_until = "done"`, fmt.Sprintf("triggers = { night = %d }", night)))
-		acctest.AssertEqual[any](t, "job_id", readAttributes(t, fixture)[program.address()]["job_id"], fixture.Sim.ExpectJobsNamed(t, "nightly", states...).ID)
+		acctest.AssertEqual[any](t, "job_id", readAttributes(t, fixture)[program.address()]["job_id"],
+			fixture.Sim.ExpectJobsNamed(t, "nightly", states...).ID)
 	}
 }
 
@@ -97,7 +106,8 @@ func TestDataflowProgram_WithNoJobLeavesNoStateOrProcess(t *testing.T) {
 	t.Parallel()
 	fixture := acctest.NewCLIFixture(t, simulator.Config{})
 	fixture.Sim.InjectFault(simulator.Fault{Op: simulator.OpLaunch, Status: http.StatusForbidden, Message: "No permission to launch."})
-	jobless, failing, refused := newFakeProgram(t, "jobless", "fork"), newFakeProgram(t, "failing", "fail"), newFakeProgram(t, "refused", "submit")
+	jobless, failing, refused := newFakeProgram(t, "jobless", "fork"), newFakeProgram(t, "failing", "fail"),
+		newFakeProgram(t, "refused", "submit")
 	hanging, missing := newFakeProgram(t, "hanging", "fork hang"), newFakeProgram(t, "missing", "")
 
 	output := fixture.ApplyExpectingError(t, jobless.formatResource(batch)+failing.formatResource(batch)+refused.formatResource(batch)+
@@ -139,14 +149,16 @@ func TestDataflowProgram_LaunchesOnceDespiteFaults(t *testing.T) {
 
 	for name, c := range cases {
 		programs[name].requireRunCount(t, c.runs)
-		acctest.AssertEqual[any](t, name, readAttributes(t, fixture)[programs[name].address()]["job_id"], fixture.Sim.ExpectJobsNamed(t, name, "RUNNING").ID)
+		acctest.AssertEqual[any](t, name, readAttributes(t, fixture)[programs[name].address()]["job_id"],
+			fixture.Sim.ExpectJobsNamed(t, name, "RUNNING").ID)
 	}
 }
 
 func TestDataflowProgram_RejectsNameConflict(t *testing.T) {
 	t.Parallel()
 	fixture := acctest.NewCLIFixture(t, simulator.Config{})
-	late, quick, blocked := newFakeProgram(t, "late", "submit"), newFakeProgram(t, "quick", "wait-for-file submit"), newFakeProgram(t, "blocked", "wait-for-file submit hang")
+	late, quick, blocked := newFakeProgram(t, "late", "submit"), newFakeProgram(t, "quick", "wait-for-file submit"),
+		newFakeProgram(t, "blocked", "wait-for-file submit hang")
 	conflictingJobIDs := []string{launchExternalJob(t, fixture, "late")}
 	finish := fixture.StartApply(t, late.formatResource(streaming)+quick.formatResource(streaming)+blocked.formatResource(streaming))
 	quick.waitForRuns(t, 1)
@@ -180,7 +192,8 @@ func TestDataflowProgram_RejectsNameConflict(t *testing.T) {
 func TestDataflowProgram_FailedUpdateKeepsOldJob(t *testing.T) {
 	t.Parallel()
 	fixture := acctest.NewCLIFixture(t, simulator.Config{})
-	refused, broken, relaunched := newFakeProgram(t, "refused", "submit"), newFakeProgram(t, "broken", "submit"), newFakeProgram(t, "relaunched", "submit")
+	refused, broken, relaunched := newFakeProgram(t, "refused", "submit"), newFakeProgram(t, "broken", "submit"),
+		newFakeProgram(t, "relaunched", "submit")
 	config := func(text string) string {
 		return refused.formatResource(streaming, formatMessageParameter(text)) + broken.formatResource(streaming, formatMessageParameter(text)) +
 			relaunched.formatResource(streaming, formatMessageParameter(text), `on_incompatible_update = "drain_and_relaunch"`)
@@ -192,7 +205,8 @@ func TestDataflowProgram_FailedUpdateKeepsOldJob(t *testing.T) {
 
 	output := fixture.ApplyExpectingError(t, config("two"))
 
-	acctest.AssertContains(t, output, `Unable to update job "refused"`, "not compatible with", `Unable to update job "broken"`, "the pipeline has no sink")
+	acctest.AssertContains(t, output, `Unable to update job "refused"`, "not compatible with", `Unable to update job "broken"`,
+		"the pipeline has no sink")
 	fixture.Sim.ExpectJobsNamed(t, "refused", "RUNNING", "FAILED")
 	fixture.Sim.ExpectJobsNamed(t, "broken", "RUNNING")
 	fixture.Sim.ExpectJobsNamed(t, "relaunched", "DRAINED", "FAILED", "RUNNING")
@@ -231,7 +245,9 @@ func TestDataflowProgram_InterruptStopsProgramButNotJob(t *testing.T) {
 	output, _ := finish(os.Interrupt)
 
 	acctest.AssertContains(t, output, `Job "launched" is not yet as configured`, "The run was interrupted before the program launched a job")
-	acctest.AssertEqual(t, "programs that run", []bool{isRunning(launched.requireRunCount(t, 1).PID), isRunning(slow.requireRunCount(t, 1).PID)}, []bool{false, false})
+	acctest.AssertEqual(t, "programs that run", []bool{
+		isRunning(launched.requireRunCount(t, 1).PID), isRunning(slow.requireRunCount(t, 1).PID),
+	}, []bool{false, false})
 	fixture.Sim.ExpectJobsNamed(t, "launched", "PENDING")
 
 	fixture.Sim.ClearFaults()
@@ -249,8 +265,10 @@ func TestDataflowProgram_InterruptDuringLaunchKeepsJob(t *testing.T) {
 	fixture := acctest.NewCLIFixture(t, simulator.Config{ListLag: 12 * time.Second})
 	proxied, independent := newFakeProgram(t, "proxied", "submit hang"), newFakeProgram(t, "independent", "submit hang")
 	credentials := acctest.WriteFile(t, filepath.Join(fixture.Dir, "own.json"), fmt.Sprintf(
-		`{"type": "external_account_authorized_user", "client_id": "a", "client_secret": "b", "refresh_token": "c", "token_url": "%s/token"}`, fixture.Sim.URL))
-	config := proxied.formatResource(streaming) + independent.formatResource(streaming, fmt.Sprintf("environment = { GOOGLE_APPLICATION_CREDENTIALS = %q }", credentials))
+		`{"type": "external_account_authorized_user", "client_id": "a", "client_secret": "b", "refresh_token": "c", "token_url": "%s/token"}`,
+		fixture.Sim.URL))
+	config := proxied.formatResource(streaming) + independent.formatResource(streaming,
+		fmt.Sprintf("environment = { GOOGLE_APPLICATION_CREDENTIALS = %q }", credentials))
 	finish := fixture.StartApply(t, config)
 	acctest.WaitUntil(t, "the launches", func() bool { return len(fixture.Sim.Jobs()) == 2 })
 
@@ -258,7 +276,8 @@ func TestDataflowProgram_InterruptDuringLaunchKeepsJob(t *testing.T) {
 
 	fixture.Apply(t, config)
 	for _, program := range []fakeProgram{proxied, independent} {
-		acctest.AssertEqual[any](t, "job_id", readAttributes(t, fixture)[program.address()]["job_id"], fixture.Sim.ExpectJobsNamed(t, program.name, "RUNNING").ID)
+		acctest.AssertEqual[any](t, "job_id", readAttributes(t, fixture)[program.address()]["job_id"],
+			fixture.Sim.ExpectJobsNamed(t, program.name, "RUNNING").ID)
 	}
 }
 
@@ -270,7 +289,8 @@ func TestDataflowProgram_TimeoutStopsProgramButNotJob(t *testing.T) {
 	output := fixture.ApplyExpectingError(t, program.formatResource(streaming, `timeouts { create = "10s" }`))
 
 	acctest.AssertContains(t, output, `timeouts.create = "10s" expired`, "an apply of the same launch continues with this job")
-	acctest.AssertEqual[any](t, "job_id", readAttributes(t, fixture)[program.address()]["job_id"], fixture.Sim.ExpectJobsNamed(t, "orders", "PENDING").ID)
+	acctest.AssertEqual[any](t, "job_id", readAttributes(t, fixture)[program.address()]["job_id"],
+		fixture.Sim.ExpectJobsNamed(t, "orders", "PENDING").ID)
 }
 
 func TestDataflowProgram_ImportRunsNothing(t *testing.T) {

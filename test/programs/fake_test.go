@@ -53,7 +53,8 @@ func runFake(directory string, steps, args []string) error {
 	run.Dir, _ = os.Getwd()
 	for _, variable := range os.Environ() {
 		// Only the variables that tests assert on are recorded, so that no host secret is written to disk.
-		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "FAKE_") || strings.HasPrefix(name, "GOOGLE_") || name == "no_proxy" {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "FAKE_") || strings.HasPrefix(name, "GOOGLE_") ||
+			name == "no_proxy" {
 			run.Env[name] = value
 		}
 	}
@@ -96,7 +97,8 @@ func (run programRun) runStep(step, directory string) error {
 		secret := run.Env["FAKE_SECRET"]
 		fmt.Printf("plain %s, quoted %q, in a URL %s\n", secret, secret, url.QueryEscape(secret))
 	case "print-token":
-		proxy, err := credentials.NewCredentialsFromFile(credentials.ExternalAccountAuthorizedUser, run.Env["GOOGLE_APPLICATION_CREDENTIALS"], &credentials.DetectOptions{})
+		proxy, err := credentials.NewCredentialsFromFile(credentials.ExternalAccountAuthorizedUser, run.Env["GOOGLE_APPLICATION_CREDENTIALS"],
+			&credentials.DetectOptions{})
 		if err != nil {
 			return err
 		}

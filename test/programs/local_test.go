@@ -23,7 +23,8 @@ func TestLocalProgram_RunsOnceWithNoProviderSettings(t *testing.T) {
 	fixture.Env = append(fixture.Env, "GOOGLE_APPLICATION_CREDENTIALS="+filepath.Join(fixture.Dir, "absent.json"))
 	directory, _ := filepath.EvalSymlinks(t.TempDir())
 	config := func(input string, lines ...string) string {
-		return program.formatUnnamedResource(append(lines, python, fmt.Sprintf("working_directory = %q", directory), `environment = { FAKE_MODE = "quick" }`,
+		return program.formatUnnamedResource(append(lines, python, fmt.Sprintf("working_directory = %q", directory),
+			`environment = { FAKE_MODE = "quick" }`,
 			fmt.Sprintf(`parameters = { input = %q, unset = null }`, input))...)
 	}
 
@@ -32,7 +33,8 @@ func TestLocalProgram_RunsOnceWithNoProviderSettings(t *testing.T) {
 	acctest.AssertEqual(t, "arguments", first.Args, []string{"--runner=DirectRunner", `--input=-a b,"c"=$HOME`})
 	acctest.AssertEqual(t, "directory", first.Dir, directory)
 	acctest.AssertEqual(t, "variable", first.Env["FAKE_MODE"], "quick")
-	acctest.AssertEqual(t, "state", []any{state["runner"], state["state"], state["project"], state["console_url"]}, []any{"direct", "JOB_STATE_DONE", nil, nil})
+	acctest.AssertEqual(t, "state", []any{state["runner"], state["state"], state["project"], state["console_url"]},
+		[]any{"direct", "JOB_STATE_DONE", nil, nil})
 
 	fixture.Apply(t, config(`-a b,"c"=$HOME`, `runner = "DirectRunner"`, `on_delete = "cancel"`))
 	program.requireRunCount(t, 1)
@@ -55,7 +57,8 @@ func TestOtherRunners_GetRunnerFlagAndNoGoogleSettings(t *testing.T) {
 	var programs []fakeProgram
 	for i, c := range cases {
 		programs = append(programs, newFakeProgram(t, fmt.Sprint("run", i), ""))
-		config += programs[i].formatUnnamedResource(fmt.Sprintf("sdk = %q\nrunner = %q", c.sdk, c.runner), `additional_pipeline_options = ["parallelism=2"]`)
+		config += programs[i].formatUnnamedResource(fmt.Sprintf("sdk = %q\nrunner = %q", c.sdk, c.runner),
+			`additional_pipeline_options = ["parallelism=2"]`)
 	}
 
 	fixture.Apply(t, config)
@@ -111,7 +114,8 @@ func TestLocalProgram_LargeOutputUsesBoundedMemory(t *testing.T) {
 		t.Errorf("the CLI printed %d bytes", len(output))
 	}
 	if runtime.GOOS == "linux" {
-		peak := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindStringSubmatch(acctest.ReadFile(t, filepath.Join(program.directory, "provider-status")))
+		peak := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindStringSubmatch(acctest.ReadFile(t,
+			filepath.Join(program.directory, "provider-status")))
 		kilobytes, _ := strconv.Atoi(peak[1])
 		if t.Logf("the provider's peak was %d MB", kilobytes>>10); kilobytes > 150<<10 {
 			t.Error("peak memory exceeds 150 MB for 300 MB of output")
@@ -129,7 +133,8 @@ func TestSecretEnvironment_IsPassedOnlyToProgram(t *testing.T) {
 	failing := newFakeProgram(t, "failing", "print-secret fail")
 	config := func(version int) string {
 		lines := fmt.Sprintf("secret_environment_wo = { FAKE_SECRET = var.secret }\nsecret_environment_wo_version = %d", version)
-		return "variable \"secret\" {\nephemeral = true\n}\n" + local.formatResource(python, lines) + remote.formatResource(streaming, lines) + failing.formatResource(batch, lines)
+		return "variable \"secret\" {\nephemeral = true\n}\n" + local.formatResource(python, lines) + remote.formatResource(streaming, lines) +
+			failing.formatResource(batch, lines)
 	}
 
 	output := fixture.ApplyExpectingError(t, config(1)) + fixture.ApplyExpectingError(t, config(2))

@@ -39,11 +39,13 @@ func TestPipelineOptions_RendersFlagsForEachSDK(t *testing.T) {
 		},
 		"java": {
 			"--jobName=orders", "--project=example-project", "--region=europe-west1", "--runner=DataflowRunner", "--workerZone=europe-west1-b",
-			"--stagingLocation=gs://example-bucket/staging", "--usePublicIps=false", labels, "--experiments=one,two", "--update=true", "--query=a, b",
+			"--stagingLocation=gs://example-bucket/staging", "--usePublicIps=false", labels, "--experiments=one,two", "--update=true",
+			"--query=a, b",
 		},
 		"go": {
 			"--job_name=orders", "--project=example-project", "--region=europe-west1", "--runner=dataflow", "--worker_zone=europe-west1-b",
-			"--staging_location=gs://example-bucket/staging", "--no_use_public_ips", labels, "--experiments=one,two", "--update=true", "--query=a, b",
+			"--staging_location=gs://example-bucket/staging", "--no_use_public_ips", labels, "--experiments=one,two", "--update=true",
+			"--query=a, b",
 		},
 	} {
 		acctest.AssertEqual(t, label, toStrings(readAttributes(t, fixture)["data.beam_pipeline_options."+label]["args"]), expected)
@@ -64,5 +66,6 @@ func TestPipelineOptions_RejectsInvalidConfig(t *testing.T) {
 
 	acctest.AssertContains(t, fixture.ApplyExpectingError(t, formatPipelineOptions("no-project", batch)), "Project is not set")
 	acctest.AssertContains(t, fixture.ApplyExpectingError(t, `resource "terraform_data" "late" { input = 9 }`+"\n"+
-		formatPipelineOptions("late", python, "max_workers = 2", "num_workers = terraform_data.late.output")), "num_workers must be at most max_workers")
+		formatPipelineOptions("late", python, "max_workers = 2", "num_workers = terraform_data.late.output")),
+		"num_workers must be at most max_workers")
 }

@@ -19,7 +19,9 @@ func TestSIGTERM_ToProcessGroupKeepsJob(t *testing.T) {
 	// The program fails only if SIGTERM has its default action.
 	withChild := config + acctest.FormatBlock("resource", "beam_pipeline_job", "child", python, `command = ["sh", "-c", "kill -TERM $$"]`)
 
-	result := fixture.ApplyUntil(t, withChild, acctest.NewGroupSignal(syscall.SIGTERM), func() bool { return fixture.Sim.CountCalls(simulator.OpGet) > 8 })
+	result := fixture.ApplyUntil(t, withChild, acctest.NewGroupSignal(syscall.SIGTERM), func() bool {
+		return fixture.Sim.CountCalls(simulator.OpGet) > 8
+	})
 
 	acctest.AssertContains(t, result.Output, "The next apply continues with it", "signal: terminated")
 	acctest.AssertEqual[any](t, "job_id", readAttributes(t, fixture)["beam_dataflow_job.orders"]["job_id"], fixture.Sim.Jobs()[0].ID)
@@ -51,10 +53,13 @@ func TestCLIKill_NextApplyContinuesWithJob(t *testing.T) {
 	t.Parallel()
 	fixture := acctest.NewCLIFixture(t, simulator.Config{})
 	fixture.Sim.AddScript(simulator.Script{HoldRun: true, Times: 1})
-	config := acctest.FormatTemplateJob("beam_dataflow_job", "orders", acctest.ClassicBatch, `wait_until = "done"`, `temp_location = "gs://example-bucket/tmp"`)
+	config := acctest.FormatTemplateJob("beam_dataflow_job", "orders", acctest.ClassicBatch, `wait_until = "done"`,
+		`temp_location = "gs://example-bucket/tmp"`)
 
 	// The provider outlives the CLI, and sees its context cancelled as after Ctrl-C.
-	fixture.ApplyUntil(t, config, acctest.NewProcessSignal(syscall.SIGKILL), func() bool { return fixture.Sim.CountCalls(simulator.OpGet) > 1 })
+	fixture.ApplyUntil(t, config, acctest.NewProcessSignal(syscall.SIGKILL), func() bool {
+		return fixture.Sim.CountCalls(simulator.OpGet) > 1
+	})
 	fixture.Sim.ReleaseJob("")
 
 	acctest.AssertContains(t, fixture.Apply(t, config), "continues from an earlier apply")

@@ -21,7 +21,8 @@ func TestSnapshot_IsRecreatedAfterFailure(t *testing.T) {
 
 	output, _ := finish()
 
-	acctest.AssertContains(t, output, `Unable to snapshot job "orders"`, "Snapshot "+expectSnapshots(t, fixture, "FAILED").ID+" ended as FAILED")
+	acctest.AssertContains(t, output, `Unable to snapshot job "orders"`,
+		"Snapshot "+expectSnapshots(t, fixture, "FAILED").ID+" ended as FAILED")
 	launchExternalJob(t, fixture, "orders")
 	finish = fixture.StartApply(t, config)
 	acctest.WaitUntil(t, "the second request", func() bool { return len(fixture.Sim.Snapshots()) == 2 })
@@ -29,5 +30,6 @@ func TestSnapshot_IsRecreatedAfterFailure(t *testing.T) {
 	if output, err := finish(); err != nil {
 		t.Fatal(output)
 	}
-	acctest.AssertEqual[any](t, "snapshot_id", readAttributes(t, fixture)[keptSnapshot]["snapshot_id"], expectSnapshots(t, fixture, "FAILED", "READY").ID)
+	acctest.AssertEqual[any](t, "snapshot_id", readAttributes(t, fixture)[keptSnapshot]["snapshot_id"],
+		expectSnapshots(t, fixture, "FAILED", "READY").ID)
 }

@@ -42,7 +42,8 @@ func TestSnapshot_IsTakenAtCreationAndByTriggersOnly(t *testing.T) {
 	fixture, program := acctest.NewCLIFixture(t, simulator.Config{StateDuration: 50 * time.Millisecond}), newFakeProgram(t, "orders", "submit")
 	config := func(text string, lines ...string) string {
 		return program.formatResource(streaming, formatMessageParameter(text)) + formatSnapshot("kept", append(lines,
-			"job_name = beam_pipeline_job.orders.name", "region = beam_pipeline_job.orders.region", "snapshot_sources = true", `description = "nightly"`)...)
+			"job_name = beam_pipeline_job.orders.name", "region = beam_pipeline_job.orders.region", "snapshot_sources = true",
+			`description = "nightly"`)...)
 	}
 
 	fixture.Apply(t, config("one", `ttl = "2d"`))
@@ -69,7 +70,8 @@ func TestSnapshot_RestoresAProgramAtCreationOnly(t *testing.T) {
 	launchExternalJob(t, fixture, "orders")
 	const restore = "create_from_snapshot = beam_dataflow_snapshot.kept.snapshot_id"
 	config := func(release int, lines ...string) string {
-		return formatSnapshot("kept", ordersJobName, fmt.Sprintf("triggers = { release = %d }", release)) + program.formatResource(append(lines, streaming)...)
+		return formatSnapshot("kept", ordersJobName, fmt.Sprintf("triggers = { release = %d }", release)) +
+			program.formatResource(append(lines, streaming)...)
 	}
 
 	fixture.Apply(t, config(1, restore))
@@ -83,15 +85,18 @@ func TestSnapshot_RestoresAProgramAtCreationOnly(t *testing.T) {
 	fixture.Sim.ExpireSnapshot(first.ID)
 	acctest.AssertContains(t, fixture.RunExpectingError(t, "plan"), `Job "restored" could not be restored`)
 	fixture.Write(t, config(1, restore))
-	acctest.AssertContains(t, fixture.RunExpectingError(t, "plan", "-replace=beam_pipeline_job.restored"), `Job "restored" could not be restored`)
+	acctest.AssertContains(t, fixture.RunExpectingError(t, "plan", "-replace=beam_pipeline_job.restored"),
+		`Job "restored" could not be restored`)
 	acctest.AssertContains(t, fixture.Apply(t, config(1, restore)), "0 added, 0 changed, 0 destroyed")
 	acctest.AssertEqual(t, "state once expired", readAttributes(t, fixture)[keptSnapshot]["state"], "DELETED")
 
 	fixture.Apply(t, config(1, restore, formatMessageParameter("two")))
 	acctest.AssertEqual(t, "an update restored from", fixture.Sim.ExpectJobsNamed(t, "restored", "UPDATED", "RUNNING").FromSnapshot, "")
 
-	acctest.AssertContains(t, fixture.Apply(t, config(2, restore, formatMessageParameter("two"))), `Job "restored" will be drained and replaced`)
-	acctest.AssertEqual(t, "restored from", fixture.Sim.ExpectJobsNamed(t, "restored", "UPDATED", "DRAINED", "RUNNING").FromSnapshot, expectSnapshots(t, fixture, "DELETED", "READY").ID)
+	acctest.AssertContains(t, fixture.Apply(t, config(2, restore, formatMessageParameter("two"))),
+		`Job "restored" will be drained and replaced`)
+	acctest.AssertEqual(t, "restored from", fixture.Sim.ExpectJobsNamed(t, "restored", "UPDATED", "DRAINED", "RUNNING").FromSnapshot,
+		expectSnapshots(t, fixture, "DELETED", "READY").ID)
 
 	fixture.Apply(t, config(2, formatMessageParameter("two")))
 	program.requireRunCount(t, 3)
@@ -102,7 +107,9 @@ func TestSnapshot_IsCreatedOnceDespiteFaults(t *testing.T) {
 	t.Parallel()
 	fixture := acctest.NewCLIFixture(t, simulator.Config{})
 	launchExternalJob(t, fixture, "orders")
-	for _, fault := range []simulator.Fault{{Status: http.StatusTooManyRequests}, {Status: http.StatusServiceUnavailable}, {After: true, Drop: true}} {
+	for _, fault := range []simulator.Fault{
+		{Status: http.StatusTooManyRequests}, {Status: http.StatusServiceUnavailable}, {After: true, Drop: true},
+	} {
 		fault.Op, fault.Times = simulator.OpSnapshot, 1
 		fixture.Sim.InjectFault(fault)
 	}
@@ -170,8 +177,10 @@ func TestSnapshot_NeedsARunningStreamingJobAndAValidTTL(t *testing.T) {
 	fixture.Sim.AddScript(simulator.Script{HoldRun: true})
 	acctest.WriteFile(t, filepath.Join(fixture.Dir, "job.tf"), newFakeProgram(t, "nightly", "submit").formatResource(batch))
 
-	acctest.AssertContains(t, fixture.ApplyExpectingError(t, formatSnapshot("long", ordersJobName, `ttl = "31d"`)), "must be a duration of at most 30 days")
-	acctest.AssertContains(t, fixture.ApplyExpectingError(t, formatSnapshot("absent", ordersJobName)+formatSnapshot("batch", "job_name = beam_pipeline_job.nightly.name")),
+	acctest.AssertContains(t, fixture.ApplyExpectingError(t, formatSnapshot("long", ordersJobName, `ttl = "31d"`)),
+		"must be a duration of at most 30 days")
+	acctest.AssertContains(t, fixture.ApplyExpectingError(t,
+		formatSnapshot("absent", ordersJobName)+formatSnapshot("batch", "job_name = beam_pipeline_job.nightly.name")),
 		`Unable to snapshot job "orders"`, "Only a running streaming job can be snapshotted", "is a batch job that is running")
 	expectSnapshots(t, fixture)
 }
@@ -186,15 +195,19 @@ func TestSnapshot_OfReplacedJobRequiresSeparateApply(t *testing.T) {
 	fixture.Apply(t, program.formatResource(streaming))
 
 	const expectedError = `Job "orders" would be stopped before its snapshot is taken`
-	acctest.AssertContains(t, fixture.ApplyExpectingError(t, formatReleaseSnapshot(1)+program.formatResource(streaming, restore)), expectedError)
+	acctest.AssertContains(t, fixture.ApplyExpectingError(t, formatReleaseSnapshot(1)+program.formatResource(streaming, restore)),
+		expectedError)
 	fixture.Sim.ExpectJobsNamed(t, "orders", "RUNNING")
 
 	fixture.Apply(t, formatReleaseSnapshot(1)+program.formatResource(streaming))
 	fixture.Apply(t, formatReleaseSnapshot(1)+program.formatResource(streaming, restore))
-	acctest.AssertEqual(t, "restored from", fixture.Sim.ExpectJobsNamed(t, "orders", "DRAINED", "RUNNING").FromSnapshot, expectSnapshots(t, fixture, "READY").ID)
+	acctest.AssertEqual(t, "restored from", fixture.Sim.ExpectJobsNamed(t, "orders", "DRAINED", "RUNNING").FromSnapshot,
+		expectSnapshots(t, fixture, "READY").ID)
 
-	acctest.AssertContains(t, fixture.ApplyExpectingError(t, formatReleaseSnapshot(2)+program.formatResource(streaming, restore)), expectedError)
+	acctest.AssertContains(t, fixture.ApplyExpectingError(t, formatReleaseSnapshot(2)+program.formatResource(streaming, restore)),
+		expectedError)
 	fixture.Run(t, "apply", "-auto-approve", "-target="+keptSnapshot)
 	fixture.Run(t, "apply", "-auto-approve")
-	acctest.AssertEqual(t, "restored from", fixture.Sim.ExpectJobsNamed(t, "orders", "DRAINED", "DRAINED", "RUNNING").FromSnapshot, expectSnapshots(t, fixture, "READY", "READY").ID)
+	acctest.AssertEqual(t, "restored from", fixture.Sim.ExpectJobsNamed(t, "orders", "DRAINED", "DRAINED", "RUNNING").FromSnapshot,
+		expectSnapshots(t, fixture, "READY", "READY").ID)
 }

@@ -11,7 +11,9 @@ import (
 
 // putRevision overwrites the streaming template with one that requires the parameter input, and returns triggers with its digest.
 func (f *fixture) putRevision(revision string) config {
-	f.Sim.PutTemplate(f.kind.streaming, simulator.Template{Flex: f.kind.isFlex, Streaming: true, Revision: revision, Parameters: []simulator.Parameter{{Name: "input"}}})
+	f.Sim.PutTemplate(f.kind.streaming, simulator.Template{
+		Flex: f.kind.isFlex, Streaming: true, Revision: revision, Parameters: []simulator.Parameter{{Name: "input"}},
+	})
 	return config{"triggers": object{"template": fmt.Sprintf("%x", sha256.Sum256(f.Sim.ListObjects(f.kind.streaming)[f.kind.streaming]))}}
 }
 
@@ -33,7 +35,8 @@ func TestReplacement_FailsPlanIfLaunchWouldFail(t *testing.T) {
 			f.ExpectPlanError(f.buildStreaming(replace(f), misspeltInput, config{"triggers": object{"build": "2"}}), "input")
 			f.ExpectPlanError(f.buildConfig("gs://example-bucket/missing", replace(f), validInput), "gs://example-bucket/missing")
 			f.ExpectPlanError(f.buildStreaming(replace(f), validInput, config{"subnetwork": foreignSubnetwork}), "Subnetwork in another region")
-			f.ExpectPlanError(f.buildStreaming(replace(f), validInput, config{"subnetwork": "https://www.googleapis.com/compute/v1/projects/host/" + foreignSubnetwork}), "Subnetwork in another region")
+			f.ExpectPlanError(f.buildStreaming(replace(f), validInput,
+				config{"subnetwork": "https://www.googleapis.com/compute/v1/projects/host/" + foreignSubnetwork}), "Subnetwork in another region")
 		})
 	}
 	runKinds(t, "tainted", simulator.Config{}, func(f *fixture) {

@@ -14,7 +14,8 @@ import (
 func TestProgram_WithOwnLabelsIsLaunchedOnce(t *testing.T) {
 	f := setUpCLITest(t)
 	jobs := []cliJob{
-		newProgramJob("batch", replaceLabelsArgument, true), newProgramJob("streaming", replaceLabelsArgument, false), newProgramJob("lost-response", replaceLabelsArgument, true),
+		newProgramJob("batch", replaceLabelsArgument, true), newProgramJob("streaming", replaceLabelsArgument, false),
+		newProgramJob("lost-response", replaceLabelsArgument, true),
 	}
 	f.Sim.InjectFault(simulator.Fault{Op: simulator.OpLaunch, JobName: "lost-response", After: true, Status: http.StatusServiceUnavailable})
 	f.Write(t, formatBlocks(jobs))
@@ -29,11 +30,16 @@ func TestProgram_WithOwnLabelsIsLaunchedOnce(t *testing.T) {
 
 func TestProgram_ChangesFollowTemplateRules(t *testing.T) {
 	f := setUpCLITest(t)
-	finished, drifted, cancelled := newProgramJob("finished", submitArgument, true), newProgramJob("drifted", submitArgument, false), newProgramJob("cancelled", submitArgument, false)
+	finished, drifted, cancelled := newProgramJob("finished", submitArgument, true), newProgramJob("drifted", submitArgument, false),
+		newProgramJob("cancelled", submitArgument, false)
 	protected, rerun := newProgramJob("protected", submitArgument, false), newProgramJob("rerun", submitArgument, true)
-	const preventLine, relaunchLine, messageLine = `deletion_policy = "PREVENT"`, `on_incompatible_update = "drain_and_relaunch"`, `parameters = { message = "a" }`
-	f.Apply(t, finished.formatBlock(untilDone)+drifted.formatBlock(messageLine)+cancelled.formatBlock()+protected.formatBlock(preventLine, relaunchLine)+rerun.formatBlock(untilDone, preventLine))
-	if _, err := f.Sim.UpdateJobExternally(f.Sim.ListJobsNamed(drifted.name)[0].ID, func(launch *simulator.ExternalLaunch) { delete(launch.Parameters, "message") }); err != nil {
+	const preventLine, relaunchLine, messageLine = `deletion_policy = "PREVENT"`, `on_incompatible_update = "drain_and_relaunch"`,
+		`parameters = { message = "a" }`
+	f.Apply(t, finished.formatBlock(untilDone)+drifted.formatBlock(messageLine)+cancelled.formatBlock()+
+		protected.formatBlock(preventLine, relaunchLine)+rerun.formatBlock(untilDone, preventLine))
+	if _, err := f.Sim.UpdateJobExternally(f.Sim.ListJobsNamed(drifted.name)[0].ID, func(launch *simulator.ExternalLaunch) {
+		delete(launch.Parameters, "message")
+	}); err != nil {
 		t.Fatal(err)
 	}
 	f.Sim.AddScript(simulator.Script{JobName: protected.name, Incompatible: true})
@@ -54,8 +60,10 @@ func TestProgram_ChangesFollowTemplateRules(t *testing.T) {
 
 func TestProgram_RestoresSnapshotOnce(t *testing.T) {
 	f := setUpCLITest(t)
-	source, restored, late := newProgramJob("source", submitArgument, false), newProgramJob("restored", submitArgument, false), newProgramJob("late", submitArgument, false)
-	blocks := source.formatBlock() + acctest.FormatBlock("resource", "beam_dataflow_snapshot", "kept", "job_name = "+source.address()+".name", "snapshot_sources = true")
+	source, restored, late := newProgramJob("source", submitArgument, false), newProgramJob("restored", submitArgument, false),
+		newProgramJob("late", submitArgument, false)
+	blocks := source.formatBlock() + acctest.FormatBlock("resource", "beam_dataflow_snapshot", "kept", "job_name = "+source.address()+".name",
+		"snapshot_sources = true")
 	f.Apply(t, blocks)
 	snapshotID := f.Sim.Snapshots()[0].ID
 	restoreLine := fmt.Sprintf("create_from_snapshot = %q", snapshotID)

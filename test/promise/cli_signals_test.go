@@ -36,18 +36,28 @@ const (
 )
 
 func listPhases() []phase {
-	holdStart, holdRun, holdStop := simulator.Script{HoldStart: true}, simulator.Script{HoldRun: true}, simulator.Script{HoldDrain: true, HoldCancel: true}
+	holdStart, holdRun, holdStop := simulator.Script{HoldStart: true}, simulator.Script{HoldRun: true},
+		simulator.Script{HoldDrain: true, HoldCancel: true}
 	holdResponse := &simulator.Fault{Op: simulator.OpLaunch, After: true, Delay: time.Hour, Times: 1}
 	holdRunAndStop := simulator.Script{HoldRun: true, HoldCancel: true}
 	return []phase{
 		{name: "create-response", before: absent, newScript: holdStart, fault: holdResponse, signalAt: "starting", expected: "*running"},
 		{name: "create-start", before: absent, newScript: holdStart, signalAt: "starting", expected: "*running"},
 		{name: "create-batch", isBatch: true, before: absent, after: untilDone, newScript: holdRun, signalAt: "running", expected: "*done"},
-		{name: "update-response", before: firstTriggers, after: secondTriggers, newScript: holdStart, fault: holdResponse, signalAt: "running starting", expected: "updated *running"},
-		{name: "update-start", before: firstTriggers, after: secondTriggers, newScript: holdStart, signalAt: "running starting", expected: "updated *running"},
+		{
+			name: "update-response", before: firstTriggers, after: secondTriggers, newScript: holdStart, fault: holdResponse,
+			signalAt: "running starting", expected: "updated *running",
+		},
+		{
+			name: "update-start", before: firstTriggers, after: secondTriggers, newScript: holdStart, signalAt: "running starting",
+			expected: "updated *running",
+		},
 		{name: "replace-drain", after: otherRegion, oldScript: holdStop, signalAt: "draining", expected: "drained *running"},
 		{name: "replace-start", after: otherRegion, newScript: holdStart, signalAt: "drained starting", expected: "drained *running"},
-		{name: "rerun-batch", isBatch: true, before: untilDone, after: untilDone + "\n" + secondTriggers, newScript: holdRun, signalAt: "done running", expected: "done *done"},
+		{
+			name: "rerun-batch", isBatch: true, before: untilDone, after: untilDone + "\n" + secondTriggers, newScript: holdRun,
+			signalAt: "done running", expected: "done *done",
+		},
 		{name: "destroy-drain", after: absent, oldScript: holdStop, signalAt: "draining", expected: "drained"},
 		{name: "destroy-batch", isBatch: true, after: absent, oldScript: holdRunAndStop, signalAt: "cancelling", expected: "cancelled"},
 	}

@@ -25,7 +25,10 @@ type cliJob struct {
 func newCLIJobs(prefix string, isBatch bool) (jobs []cliJob) {
 	for _, kind := range templateKinds {
 		path := map[bool]string{false: kind.streaming, true: kind.batch}[isBatch]
-		jobs = append(jobs, cliJob{kind.resourceType, prefix + "-" + kind.name, isBatch, []string{fmt.Sprintf("%s = %q", acctest.TemplateAttribute[kind.resourceType], path)}})
+		jobs = append(jobs, cliJob{
+			kind.resourceType, prefix + "-" + kind.name, isBatch,
+			[]string{fmt.Sprintf("%s = %q", acctest.TemplateAttribute[kind.resourceType], path)},
+		})
 	}
 	return append(jobs, newProgramJob(prefix+"-program", submitArgument, isBatch))
 }
@@ -40,7 +43,8 @@ func newProgramJob(name, argument string, isBatch bool) cliJob {
 func (j cliJob) address() string { return j.resourceType + "." + j.name }
 
 func (j cliJob) formatBlock(lines ...string) string {
-	return acctest.FormatBlock("resource", j.resourceType, j.name, slices.Concat(j.sourceLines, lines, []string{fmt.Sprintf("name = %q", j.name)})...)
+	return acctest.FormatBlock("resource", j.resourceType, j.name,
+		slices.Concat(j.sourceLines, lines, []string{fmt.Sprintf("name = %q", j.name)})...)
 }
 
 func formatBlocks(jobs []cliJob, lines ...string) (blocks string) {

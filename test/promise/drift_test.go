@@ -25,7 +25,9 @@ func TestExternalUpdate_IsDrift(t *testing.T) {
 		},
 	} {
 		launchAndEdit := func(f *fixture, policy config) config {
-			f.Sim.PutTemplate("gs://example-bucket/other", simulator.Template{Flex: f.kind.isFlex, Streaming: true, NoMetadata: true, Revision: "other"})
+			f.Sim.PutTemplate("gs://example-bucket/other", simulator.Template{
+				Flex: f.kind.isFlex, Streaming: true, NoMetadata: true, Revision: "other",
+			})
 			desired := f.buildStreaming(version1, config{"subnetwork": subnetwork}, policy)
 			f.Apply(desired)
 			f.updateExternally(edit)
@@ -38,7 +40,8 @@ func TestExternalUpdate_IsDrift(t *testing.T) {
 			f.Apply(desired)
 			f.ExpectJobs("updated updated *running")
 			job := f.Sim.GetNewestJob()
-			acctest.AssertEqual(f, "launch", []any{job.Parameters, job.Environment.Subnetwork, job.Template}, []any{map[string]string{"version": "1"}, subnetwork, f.kind.streaming})
+			acctest.AssertEqual(f, "launch", []any{job.Parameters, job.Environment.Subnetwork, job.Template},
+				[]any{map[string]string{"version": "1"}, subnetwork, f.kind.streaming})
 		})
 		runKinds(t, name+"/keep", simulator.Config{}, func(f *fixture) {
 			f.Apply(launchAndEdit(f, config{"on_external_update": "keep"}))
@@ -48,9 +51,12 @@ func TestExternalUpdate_IsDrift(t *testing.T) {
 }
 
 func TestImport_LaunchKeepsProtectedOptions(t *testing.T) {
-	const account, key = "etl@example-project.iam.gserviceaccount.com", "projects/example-project/locations/us-central1/keyRings/ring/cryptoKeys/key"
+	const account, key = "etl@example-project.iam.gserviceaccount.com",
+		"projects/example-project/locations/us-central1/keyRings/ring/cryptoKeys/key"
 	importJob := func(f *fixture, environment simulator.Environment) {
-		id, err := f.Sim.LaunchExternalJob(simulator.ExternalLaunch{Project: acctest.Project, Name: "orders", Template: f.kind.streaming, Environment: environment})
+		id, err := f.Sim.LaunchExternalJob(simulator.ExternalLaunch{
+			Project: acctest.Project, Name: "orders", Template: f.kind.streaming, Environment: environment,
+		})
 		if err != nil {
 			f.Fatal(err)
 		}
@@ -91,10 +97,16 @@ func TestImport_LaunchKeepsProtectedOptions(t *testing.T) {
 }
 
 func TestScaling_TemplateLimitIsNotDrift(t *testing.T) {
-	for name, switches := range map[string]simulator.Config{"effective values": {}, "omitted values": {ScalingOmittedUntilUpdate: true}, "update resets": {UpdateResetsInFlight: true}} {
-		for spelling, scaling := range map[string]config{"none": nil, "attribute": {"min_workers": 2}, "experiment": {"additional_experiments": []any{"min_num_workers=2"}}} {
+	for name, switches := range map[string]simulator.Config{
+		"effective values": {}, "omitted values": {ScalingOmittedUntilUpdate: true}, "update resets": {UpdateResetsInFlight: true},
+	} {
+		for spelling, scaling := range map[string]config{
+			"none": nil, "attribute": {"min_workers": 2}, "experiment": {"additional_experiments": []any{"min_num_workers=2"}},
+		} {
 			runKind(t, flex, name+"/"+spelling, switches, func(f *fixture) {
-				f.Sim.PutTemplate(flex.streaming, simulator.Template{Flex: true, Streaming: true, NoMetadata: true, DefaultEnvironment: &simulator.Environment{MaxWorkers: 5}})
+				f.Sim.PutTemplate(flex.streaming, simulator.Template{
+					Flex: true, Streaming: true, NoMetadata: true, DefaultEnvironment: &simulator.Environment{MaxWorkers: 5},
+				})
 				for _, triggers := range []string{"1", "2"} {
 					f.Apply(f.buildStreaming(engine, scaling, config{"triggers": object{"build": triggers}}))
 					acctest.AssertEqual(f, "max workers", f.Sim.GetNewestJob().MaxWorkers, 5)
@@ -103,7 +115,9 @@ func TestScaling_TemplateLimitIsNotDrift(t *testing.T) {
 		}
 	}
 	runKind(t, flex, "changed since launch", simulator.Config{}, func(f *fixture) {
-		f.Sim.PutTemplate(flex.streaming, simulator.Template{Flex: true, Streaming: true, NoMetadata: true, DefaultEnvironment: &simulator.Environment{MaxWorkers: 5}})
+		f.Sim.PutTemplate(flex.streaming, simulator.Template{
+			Flex: true, Streaming: true, NoMetadata: true, DefaultEnvironment: &simulator.Environment{MaxWorkers: 5},
+		})
 		f.Apply(f.buildStreaming(engine))
 		f.Sim.ScaleJob(f.Sim.GetNewestJob().ID, 50)
 		f.Apply(f.buildStreaming(engine))
@@ -138,7 +152,9 @@ func TestImport_VerifiesCopiedHashLabel(t *testing.T) {
 		f.Apply(f.buildStreaming(version1))
 		original := f.Sim.GetNewestJob()
 		f.Sim.SetState(original.ID, "CANCELLED")
-		clone := simulator.ExternalLaunch{Project: acctest.Project, Name: original.Name, Template: original.Template, Labels: original.Labels, Parameters: original.Parameters}
+		clone := simulator.ExternalLaunch{
+			Project: acctest.Project, Name: original.Name, Template: original.Template, Labels: original.Labels, Parameters: original.Parameters,
+		}
 		setVersion(&clone)
 		if _, err := f.Sim.LaunchExternalJob(clone); err != nil {
 			f.Fatal(err)

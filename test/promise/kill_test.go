@@ -28,9 +28,11 @@ func TestKill_AfterAnyCallNextApplyConverges(t *testing.T) {
 			signal   protocol.Signal
 			delay    time.Duration
 		}{
-			"at once":       {simulator.Config{}, protocol.Kill, 0},
-			"hidden labels": {simulator.Config{QueuedHidesUserLabels: true, QueuedReportsBatch: true, LinkQueuedReplacement: true}, protocol.Kill, 0},
-			"CLI only":      {simulator.Config{}, protocol.KillCLI, time.Hour},
+			"at once": {simulator.Config{}, protocol.Kill, 0},
+			"hidden labels": {
+				simulator.Config{QueuedHidesUserLabels: true, QueuedReportsBatch: true, LinkQueuedReplacement: true}, protocol.Kill, 0,
+			},
+			"CLI only": {simulator.Config{}, protocol.KillCLI, time.Hour},
 		} {
 			for _, kind := range templateKinds {
 				// Consecutive polls in one state are equivalent, so later calls are sampled.
@@ -54,7 +56,9 @@ func TestKill_AfterAnyCallNextApplyConverges(t *testing.T) {
 }
 
 func TestKill_PendingUpdateIsAwaited(t *testing.T) {
-	for name, switches := range map[string]simulator.Config{"default": {}, "linked": {LinkQueuedReplacement: true}, "hidden labels": {QueuedHidesUserLabels: true}} {
+	for name, switches := range map[string]simulator.Config{
+		"default": {}, "linked": {LinkQueuedReplacement: true}, "hidden labels": {QueuedHidesUserLabels: true},
+	} {
 		killUpdate := func(f *fixture, script simulator.Script) {
 			f.Apply(f.buildStreaming(version1))
 			script.HoldStart = true
@@ -101,7 +105,9 @@ func TestLaunch_LostResponseFindsQueuedJob(t *testing.T) {
 }
 
 func TestKill_RevertedUpdateIsDrift(t *testing.T) {
-	for name, change := range map[string]config{"parameter": version2, "triggers": {"triggers": object{"build": "2"}}, "option": {"machine_type": "n2-standard-4"}} {
+	for name, change := range map[string]config{
+		"parameter": version2, "triggers": {"triggers": object{"build": "2"}}, "option": {"machine_type": "n2-standard-4"},
+	} {
 		runKinds(t, name, simulator.Config{}, func(f *fixture) {
 			f.Apply(f.buildStreaming())
 			f.KillAfterLaunch(f.buildStreaming(change))

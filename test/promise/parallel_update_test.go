@@ -20,11 +20,12 @@ func runParallelUpdates(t *testing.T, name string, test func(f *fixture, changed
 		"service options": {"dataflow_service_options": []any{strategy, duration}},
 	} {
 		for _, linksJobs := range []bool{false, true} {
-			runKinds(t, fmt.Sprint(name, "/", spelling, "/linked ", linksJobs), simulator.Config{ParallelUpdateLinksJobs: linksJobs}, func(f *fixture) {
-				f.Apply(f.buildStreaming(engine, options, version1))
-				time.Sleep(10 * time.Minute)
-				test(f, f.buildStreaming(engine, options, version2))
-			})
+			runKinds(t, fmt.Sprint(name, "/", spelling, "/linked ", linksJobs), simulator.Config{ParallelUpdateLinksJobs: linksJobs},
+				func(f *fixture) {
+					f.Apply(f.buildStreaming(engine, options, version1))
+					time.Sleep(10 * time.Minute)
+					test(f, f.buildStreaming(engine, options, version2))
+				})
 		}
 	}
 }

@@ -20,13 +20,14 @@ func TestDeletionPolicy_ForbidsImplicitStop(t *testing.T) {
 			f.ExpectJobs("*running failed")
 		})
 		for _, reportsBatch := range []bool{false, true} {
-			runKind(t, flex, fmt.Sprint(name, "/queued batch job/reports batch ", reportsBatch), simulator.Config{QueuedReportsBatch: reportsBatch}, func(f *fixture) {
-				f.Sim.ScriptNextJob(simulator.Script{SlowStart: time.Minute, HoldRun: true})
-				f.Apply(f.buildBatch(policy, noWait, version1))
-				f.ExpectApplyError(f.Plan(f.buildBatch(policy, noWait, version2)), "Nothing was stopped")
-				acctest.AssertEqual(f, "stop requests", f.Sim.CountCalls(simulator.OpStop), 0)
-				acctest.AssertEqual(f, "jobs", len(f.Sim.Jobs()), 1)
-			})
+			runKind(t, flex, fmt.Sprint(name, "/queued batch job/reports batch ", reportsBatch), simulator.Config{QueuedReportsBatch: reportsBatch},
+				func(f *fixture) {
+					f.Sim.ScriptNextJob(simulator.Script{SlowStart: time.Minute, HoldRun: true})
+					f.Apply(f.buildBatch(policy, noWait, version1))
+					f.ExpectApplyError(f.Plan(f.buildBatch(policy, noWait, version2)), "Nothing was stopped")
+					acctest.AssertEqual(f, "stop requests", f.Sim.CountCalls(simulator.OpStop), 0)
+					acctest.AssertEqual(f, "jobs", len(f.Sim.Jobs()), 1)
+				})
 		}
 	}
 }

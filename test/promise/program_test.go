@@ -26,7 +26,9 @@ var streaming = config{"streaming": true}
 
 func buildProgram(overrides ...config) config {
 	executable, _ := os.Executable()
-	return mergeConfigs(config{"name": "orders", "command": []any{executable, submitArgument}, "sdk": "python", "runner": "dataflow"}, overrides...)
+	return mergeConfigs(config{
+		"name": "orders", "command": []any{executable, submitArgument}, "sdk": "python", "runner": "dataflow",
+	}, overrides...)
 }
 
 func TestProgram_PlanGuardsRunningJob(t *testing.T) {
@@ -42,9 +44,12 @@ func TestProgram_PlanGuardsRunningJob(t *testing.T) {
 		f.ExpectPlanError(buildProgram(streaming, config{"subnetwork": "regions/europe-west1/subnetworks/etl"}), "Subnetwork in another region")
 	})
 	runProgramTest(t, "parallel update", func(f *fixture) {
-		parallel := config{"dataflow_service_options": []any{"update_strategy_parallel_job_update", "parallel_replace_job_min_parallel_pipelines_duration=1h"}}
+		parallel := config{
+			"dataflow_service_options": []any{"update_strategy_parallel_job_update", "parallel_replace_job_min_parallel_pipelines_duration=1h"},
+		}
 		f.Apply(buildProgram(streaming, parallel))
-		f.RequireAction(buildProgram(streaming, parallel, version2), protocol.ActionUpdate, "will be drained by Dataflow", "does not take over the pipeline's state")
+		f.RequireAction(buildProgram(streaming, parallel, version2), protocol.ActionUpdate, "will be drained by Dataflow",
+			"does not take over the pipeline's state")
 	})
 	runProgramTest(t, "imported identity", func(f *fixture) {
 		f.Apply(buildProgram(streaming, config{"service_account_email": "etl@example-project.iam.gserviceaccount.com"}))
@@ -53,7 +58,9 @@ func TestProgram_PlanGuardsRunningJob(t *testing.T) {
 	})
 	runProgramTest(t, "worker limit from code", func(f *fixture) {
 		executable, _ := os.Executable()
-		f.Apply(buildProgram(streaming, config{"min_workers": 2, "command": []any{"sh", "-c", `exec "$0" submit "$@" --max_num_workers=5`, executable}}))
+		f.Apply(buildProgram(streaming, config{
+			"min_workers": 2, "command": []any{"sh", "-c", `exec "$0" submit "$@" --max_num_workers=5`, executable},
+		}))
 		acctest.AssertEqual(f, "max workers", f.Sim.GetNewestJob().MaxWorkers, 5)
 	})
 }

@@ -13,7 +13,8 @@ func TestFirstSecretVersion_DoesNotRerunLegacyBatchJob(t *testing.T) {
 	const versionAttribute = "secret_parameters_wo_version"
 	secret := config{"secret_parameters_wo": object{"apiKey": "first-value"}, versionAttribute: 1}
 	convertToLegacyState := func(f *fixture) {
-		f.State.Attributes[versionAttribute], f.State.Attributes["planned_action"] = tftypes.NewValue(tftypes.Number, nil), tftypes.NewValue(tftypes.String, nil)
+		f.State.Attributes[versionAttribute], f.State.Attributes["planned_action"] = tftypes.NewValue(tftypes.Number, nil),
+			tftypes.NewValue(tftypes.String, nil)
 	}
 	runKinds(t, "launched with secrets", simulator.Config{}, func(f *fixture) {
 		f.Apply(f.buildBatch(waitForDone, secret))

@@ -40,7 +40,9 @@ func (f *fixture) failCreation(desired config) {
 }
 
 func TestFailedCreation_NextApplyKeepsJob(t *testing.T) {
-	for name, extra := range map[string]config{"default": nil, "PREVENT": prevent, "ABANDON": abandon, "unnamed": {"name": nil}, "bucket": sharedBucket} {
+	for name, extra := range map[string]config{
+		"default": nil, "PREVENT": prevent, "ABANDON": abandon, "unnamed": {"name": nil}, "bucket": sharedBucket,
+	} {
 		for _, hidesLabels := range []bool{false, true} {
 			name, switches := fmt.Sprint(name, "/hidden labels ", hidesLabels), simulator.Config{QueuedHidesUserLabels: hidesLabels}
 			runKinds(t, name+"/timeout", switches, func(f *fixture) {
@@ -123,7 +125,8 @@ func TestWait_UnknownStateIsNotRunning(t *testing.T) {
 
 func (f *fixture) resumeJob(job simulator.Job) {
 	f.Helper()
-	service, err := dataflow.NewService(f.Context(), option.WithEndpoint("http://127.0.0.1/"), option.WithHTTPClient(&http.Client{Transport: f.Sim.Transport()}))
+	service, err := dataflow.NewService(f.Context(), option.WithEndpoint("http://127.0.0.1/"),
+		option.WithHTTPClient(&http.Client{Transport: f.Sim.Transport()}))
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -171,25 +174,26 @@ func TestWait_MissingBatchJobIsNotDone(t *testing.T) {
 func TestStop_RespectsUpdateQuota(t *testing.T) {
 	for _, mode := range []string{"drain", "cancel"} {
 		for _, drainsWhileStarting := range []bool{false, true} {
-			runKinds(t, fmt.Sprint(mode, "/drain while starting ", drainsWhileStarting), simulator.Config{DrainWhileStarting: drainsWhileStarting}, func(f *fixture) {
-				f.Sim.ScriptNextJob(simulator.Script{SlowStart: 3 * time.Minute})
-				f.Apply(f.buildStreaming(noWait, config{"on_delete": mode}))
-				f.Apply(nil)
-				acctest.AssertEqual(f, "active jobs", len(f.Sim.ListActiveJobs()), 0)
-				if !f.kind.isFlex {
-					acctest.AssertEqual(f, "stop requests for a pending job", f.Sim.CountCalls(simulator.OpStop), 1)
-				}
-				var previous time.Time
-				for _, call := range f.Sim.Calls() {
-					if call.Op != simulator.OpStop {
-						continue
+			runKinds(t, fmt.Sprint(mode, "/drain while starting ", drainsWhileStarting), simulator.Config{DrainWhileStarting: drainsWhileStarting},
+				func(f *fixture) {
+					f.Sim.ScriptNextJob(simulator.Script{SlowStart: 3 * time.Minute})
+					f.Apply(f.buildStreaming(noWait, config{"on_delete": mode}))
+					f.Apply(nil)
+					acctest.AssertEqual(f, "active jobs", len(f.Sim.ListActiveJobs()), 0)
+					if !f.kind.isFlex {
+						acctest.AssertEqual(f, "stop requests for a pending job", f.Sim.CountCalls(simulator.OpStop), 1)
 					}
-					if interval := call.Time.Sub(previous); interval < 5*time.Second {
-						f.Fatalf("two stop requests are %s apart, expected at least 5s", interval)
+					var previous time.Time
+					for _, call := range f.Sim.Calls() {
+						if call.Op != simulator.OpStop {
+							continue
+						}
+						if interval := call.Time.Sub(previous); interval < 5*time.Second {
+							f.Fatalf("two stop requests are %s apart, expected at least 5s", interval)
+						}
+						previous = call.Time
 					}
-					previous = call.Time
-				}
-			})
+				})
 		}
 	}
 }

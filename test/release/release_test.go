@@ -62,7 +62,8 @@ func TestSnapshotArchive_WorksFromAMirror(t *testing.T) {
 	}
 	acctest.WriteFile(t, filepath.Join(mirror, provider.Address, prefix+platform+".zip"), archive)
 	config := fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirror)
-	runLifecycleWithEachCLI(t, version, "HOME="+t.TempDir(), "TF_CLI_CONFIG_FILE="+acctest.WriteFile(t, filepath.Join(t.TempDir(), "terraformrc"), config))
+	runLifecycleWithEachCLI(t, version, "HOME="+t.TempDir(),
+		"TF_CLI_CONFIG_FILE="+acctest.WriteFile(t, filepath.Join(t.TempDir(), "terraformrc"), config))
 }
 
 func cloneRepository(t *testing.T) string {

@@ -62,7 +62,9 @@ func runFixture(t *testing.T, resourceType string, settings simulator.Config, ru
 	}
 	settings.StateDuration, settings.WorkerStartup = 20*time.Second, 3*time.Minute
 	protocol.Simulate(t, resourceType, settings, func(f *protocol.Fixture) {
-		f.Sim.PutTemplate(acctest.FlexStreaming, simulator.Template{Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "message"}}})
+		f.Sim.PutTemplate(acctest.FlexStreaming, simulator.Template{
+			Flex: true, Streaming: true, Parameters: []simulator.Parameter{{Name: "message"}},
+		})
 		f.FormatJob = formatJob
 		run(&fixture{f, config{}})
 	})
@@ -101,10 +103,12 @@ func (f *fixture) buildRelease(version int, overrides ...config) config {
 		release["container_spec_gcs_path"] = acctest.FlexStreaming
 	case yamlJob:
 		delete(release, "parameters")
-		release["pipeline"] = "pipeline:\n  transforms:\n    - type: ReadFromPubSub\n      config: {topic: orders-" + text + "}\noptions:\n  streaming: true\n"
+		release["pipeline"] = "pipeline:\n  transforms:\n    - type: ReadFromPubSub\n" +
+			"      config: {topic: orders-" + text + "}\noptions:\n  streaming: true\n"
 	case programJob:
 		maps.Copy(release, config{
-			"sdk": "python", "runner": "dataflow", "command": []any{os.Args[0], fakeProgramArgument}, "streaming": true, "temp_location": "gs://example-bucket/temp",
+			"sdk": "python", "runner": "dataflow", "command": []any{os.Args[0], fakeProgramArgument}, "streaming": true,
+			"temp_location": "gs://example-bucket/temp",
 		})
 	}
 	if rollout, _ := f.attributes["rollout"].(config); rollout["strategy"] == "snapshot" {

@@ -28,22 +28,41 @@ func TestHealthCheck_FirstLaunch(t *testing.T) {
 		check          config
 		expectedErrors []string
 	}{
-		"idle input":                    {script: simulator.Script{Idle: true}},
-		"no message, growing count":     {settings: noMessage},
-		"no message, idle input":        {settings: noMessage, script: simulator.Script{Idle: true}, expectedErrors: []string{expired, "neither reported that its workers are ready", "Workers have started successfully."}},
-		"no message, throws":            {settings: noMessage, script: simulator.Script{WorkerError: workerError}, expectedErrors: []string{workerError, "max_error_count is 0"}},
-		"workers never start":           {script: simulator.Script{WorkersNeverStart: true}, expectedErrors: []string{expired, "Dataflow reports:"}},
-		"no quota for workers":          {script: simulator.Script{WorkerPoolError: "QUOTA_EXCEEDED"}, expectedErrors: []string{"QUOTA_EXCEEDED", "JOB_STATE_FAILED"}},
-		"throws within stable_for":      {script: simulator.Script{WorkerError: workerError, WorkerErrorDelay: 110 * time.Second}, expectedErrors: []string{workerError}},
+		"idle input":                {script: simulator.Script{Idle: true}},
+		"no message, growing count": {settings: noMessage},
+		"no message, idle input": {
+			settings: noMessage, script: simulator.Script{Idle: true},
+			expectedErrors: []string{expired, "neither reported that its workers are ready", "Workers have started successfully."},
+		},
+		"no message, throws": {
+			settings: noMessage, script: simulator.Script{WorkerError: workerError}, expectedErrors: []string{workerError, "max_error_count is 0"},
+		},
+		"workers never start": {
+			script: simulator.Script{WorkersNeverStart: true}, expectedErrors: []string{expired, "Dataflow reports:"},
+		},
+		"no quota for workers": {
+			script: simulator.Script{WorkerPoolError: "QUOTA_EXCEEDED"}, expectedErrors: []string{"QUOTA_EXCEEDED", "JOB_STATE_FAILED"},
+		},
+		"throws within stable_for": {
+			script: simulator.Script{WorkerError: workerError, WorkerErrorDelay: 110 * time.Second}, expectedErrors: []string{workerError},
+		},
 		"throws after stable_for":       {script: simulator.Script{WorkerError: workerError, WorkerErrorDelay: 3 * time.Minute}},
 		"errors within max_error_count": {script: simulator.Script{WorkerError: workerError}, check: config{"max_error_count": 15}},
-		"errors beyond max_error_count": {script: simulator.Script{WorkerError: workerError}, check: config{"max_error_count": 5}, expectedErrors: []string{"its error count is 6"}},
-		"metric grows":                  {check: config{"metric": simulator.DefaultCounter}},
-		"metric is constant":            {script: simulator.Script{Idle: true}, check: config{"metric": simulator.DefaultCounter}, expectedErrors: []string{expired, simulator.DefaultCounter}},
-		"metric is misspelled":          {check: config{"metric": "recods"}, expectedErrors: []string{expired, `no counter named "recods"`}},
-		"metrics denied, not needed":    {fault: denyMetrics},
-		"metrics denied, needed":        {fault: denyMetrics, check: config{"metric": simulator.DefaultCounter}, expectedErrors: []string{"Checking the job's health", "403"}},
-		"transient errors":              {fault: &simulator.Fault{Op: simulator.OpMessages, Probability: 0.5, Seed: 1}},
+		"errors beyond max_error_count": {
+			script: simulator.Script{WorkerError: workerError}, check: config{"max_error_count": 5},
+			expectedErrors: []string{"its error count is 6"},
+		},
+		"metric grows": {check: config{"metric": simulator.DefaultCounter}},
+		"metric is constant": {
+			script: simulator.Script{Idle: true}, check: config{"metric": simulator.DefaultCounter},
+			expectedErrors: []string{expired, simulator.DefaultCounter},
+		},
+		"metric is misspelled":       {check: config{"metric": "recods"}, expectedErrors: []string{expired, `no counter named "recods"`}},
+		"metrics denied, not needed": {fault: denyMetrics},
+		"metrics denied, needed": {
+			fault: denyMetrics, check: config{"metric": simulator.DefaultCounter}, expectedErrors: []string{"Checking the job's health", "403"},
+		},
+		"transient errors": {fault: &simulator.Fault{Op: simulator.OpMessages, Probability: 0.5, Seed: 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -103,7 +122,9 @@ func TestHealthCheck_UnreadableHealthIsNotRolledBack(t *testing.T) {
 
 func TestHealthCheck_RollsBackJobThatNeverBecomesReady(t *testing.T) {
 	t.Parallel()
-	for name, script := range map[string]simulator.Script{"workers never start": {WorkersNeverStart: true}, "stays queued": {HoldStart: true}} {
+	for name, script := range map[string]simulator.Script{
+		"workers never start": {WorkersNeverStart: true}, "stays queued": {HoldStart: true},
+	} {
 		runSubtest(t, name, flexJob, func(f *fixture) {
 			f.setStrategy("parallel")
 			f.Apply(f.buildRelease(1))
@@ -129,7 +150,9 @@ func TestHealthCheck_BatchJob(t *testing.T) {
 		"finishes":                  {expectedJobs: "1:done *2:done"},
 		"finishes without a metric": {attributes: config{"health_check": config{"metric": "absent"}}, expectedJobs: "1:done *2:done"},
 		"runs for long":             {script: simulator.Script{HoldRun: true}, expectedJobs: "1:done *2:running"},
-		"throws":                    {script: simulator.Script{WorkerError: workerError}, expectedJobs: "1:done *2:failed", expectedErrors: []string{workerError}},
+		"throws": {
+			script: simulator.Script{WorkerError: workerError}, expectedJobs: "1:done *2:failed", expectedErrors: []string{workerError},
+		},
 	} {
 		runSubtest(t, name, classicJob, func(f *fixture) {
 			f.setStrategy("parallel")
@@ -157,7 +180,8 @@ func TestHealthCheck_LogsProgress(t *testing.T) {
 
 		f.ApplyPlan(tflogtest.RootLogger(f.Context(), &log), f.RequirePlan(f.buildRelease(1)))
 
-		acctest.AssertContains(f, log.String(), `job \"orders\": checking health; job `+f.Sim.Jobs()[0].ID+" is running; 4m", " elapsed; 15m", " left")
+		acctest.AssertContains(f, log.String(), `job \"orders\": checking health; job `+f.Sim.Jobs()[0].ID+" is running; 4m",
+			" elapsed; 15m", " left")
 		if count := bytes.Count(log.Bytes(), []byte("checking health")); count < 10 || count > 13 {
 			f.Errorf("%d progress messages in under 6 minutes, expected one every 30 seconds", count)
 		}

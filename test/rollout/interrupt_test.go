@@ -38,8 +38,10 @@ func TestSnapshotStrategy_NextApplyKeepsPipelineStateAfterSignal(t *testing.T) {
 		oldJob, newJob simulator.Script
 		isReached      func(f *fixture) bool
 	}{
-		"snapshot":     {oldJob: simulator.Script{HoldSnapshot: true}, isReached: func(f *fixture) bool { return len(f.Sim.Snapshots()) > 0 }},
-		"cancelling":   {oldJob: simulator.Script{HoldCancel: true}, isReached: func(f *fixture) bool { return f.Sim.Jobs()[0].StopRequested != "" }},
+		"snapshot": {oldJob: simulator.Script{HoldSnapshot: true}, isReached: func(f *fixture) bool { return len(f.Sim.Snapshots()) > 0 }},
+		"cancelling": {
+			oldJob: simulator.Script{HoldCancel: true}, isReached: func(f *fixture) bool { return f.Sim.Jobs()[0].StopRequested != "" },
+		},
 		"cancelled":    {isReached: func(f *fixture) bool { return !f.Sim.Jobs()[0].Active() }},
 		"starting":     {newJob: simulator.Script{HoldStart: true}, isReached: func(f *fixture) bool { return len(f.Sim.Jobs()) > 1 }},
 		"health check": {isReached: func(f *fixture) bool { return hasReadMessages(f.Sim, 1) }},

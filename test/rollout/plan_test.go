@@ -57,7 +57,9 @@ func TestPlan_RejectsUnknownAttributeThatDecidesStop(t *testing.T) {
 	runFixture(t, classicJob, simulator.Config{}, func(f *fixture) {
 		f.expectAction(f.buildRelease(1, config{"desired_state": unknown}), unknownAction)
 		f.Apply(f.buildRelease(1))
-		for name, attributes := range map[string]config{"desired_state": {"desired_state": unknown}, "rollout.strategy": {"rollout": config{"strategy": unknown}}} {
+		for name, attributes := range map[string]config{
+			"desired_state": {"desired_state": unknown}, "rollout.strategy": {"rollout": config{"strategy": unknown}},
+		} {
 			driver := f.NewDriver()
 			driver.Plan(f.State, f.buildRelease(2, attributes))
 			acctest.AssertContains(f, strings.Join(driver.Errors, ""), "has an unknown "+name)

@@ -19,7 +19,9 @@ func TestRollback_LaunchesPreviousImageOfOverwrittenFlexSpec(t *testing.T) {
 	t.Parallel()
 	runFixture(t, flexJob, simulator.Config{}, func(f *fixture) {
 		publish := func(image string) config {
-			f.Sim.PutTemplate(acctest.FlexStreaming, simulator.Template{Flex: true, Streaming: true, Image: image, Parameters: []simulator.Parameter{{Name: "message"}}})
+			f.Sim.PutTemplate(acctest.FlexStreaming, simulator.Template{
+				Flex: true, Streaming: true, Image: image, Parameters: []simulator.Parameter{{Name: "message"}},
+			})
 			return f.buildRelease(1, config{"triggers": config{"image": image}})
 		}
 		f.setStrategy("update")
@@ -46,7 +48,9 @@ func TestRollback_WarnsIfPreviousLaunchCannotBeRepeated(t *testing.T) {
 	acctest.WriteFile(t, script, "version 1")
 	command := config{"command": []any{os.Args[0], fakeProgramArgument, script}}
 	buildSecret := func(version int) config {
-		return config{"secret_parameters_wo": config{"password": fmt.Sprint("example-password-", version)}, "secret_parameters_wo_version": version}
+		return config{
+			"secret_parameters_wo": config{"password": fmt.Sprint("example-password-", version)}, "secret_parameters_wo_version": version,
+		}
 	}
 	for name, c := range map[string]struct {
 		resourceType   string
@@ -57,7 +61,9 @@ func TestRollback_WarnsIfPreviousLaunchCannotBeRepeated(t *testing.T) {
 		"overwritten template": {classicJob, nil, nil, overwriteTemplate, "has been overwritten or removed"},
 		"changed triggers":     {classicJob, nil, config{"triggers": config{"build": "2"}}, overwriteTemplate, "triggers changes"},
 		"rotated secret":       {classicJob, buildSecret(1), buildSecret(2), func(*fixture) {}, "write-only attribute has a new version"},
-		"overwritten program":  {programJob, command, command, func(f *fixture) { acctest.WriteFile(f, script, "version 2") }, "has been overwritten or removed"},
+		"overwritten program": {
+			programJob, command, command, func(f *fixture) { acctest.WriteFile(f, script, "version 2") }, "has been overwritten or removed",
+		},
 	} {
 		runSubtest(t, name, c.resourceType, func(f *fixture) {
 			f.setStrategy("update")

@@ -17,8 +17,10 @@ import (
 // invertedAssumptions selects the other setting of each simulator switch that a rollout can observe.
 var invertedAssumptions = simulator.Config{
 	QueuedHidesUserLabels: true, QueuedReportsBatch: true, DescribeFailedStart: true, ListIgnoresName: true, LabelOnlyGoogleTemplates: true,
-	FlexUpdateFailsLate: true, LinkQueuedReplacement: true, UpdateResetsInFlight: true, UpdateOverridesMaxWorkers: true, ScalingOmittedUntilUpdate: true,
-	OmitReadinessAfterUpdate: true, ReadinessIsDetailed: true, WorkerErrorsAreWarnings: true, DrainWhileStarting: true, ShowDeletedSnapshots: true,
+	FlexUpdateFailsLate: true, LinkQueuedReplacement: true, UpdateResetsInFlight: true, UpdateOverridesMaxWorkers: true,
+	ScalingOmittedUntilUpdate: true,
+	OmitReadinessAfterUpdate:  true, ReadinessIsDetailed: true, WorkerErrorsAreWarnings: true, DrainWhileStarting: true,
+	ShowDeletedSnapshots:   true,
 	RejectShortSnapshotTTL: true,
 }
 
@@ -40,17 +42,28 @@ var releaseCases = map[string]struct {
 		"parallel": {"1:drained *2:running", nil, noChanges},
 		"snapshot": {"1:cancelled *2:running", nil, noChanges},
 	}},
-	"fails to start": {func(f *fixture, _ string) { f.scriptVersion(2, simulator.Script{FailStart: "No such topic."}) }, map[string]releaseOutcome{
-		"update":   {"*1:running 2:failed", []string{"No such topic.", "The update did not stop job $0."}, "update"},
-		"parallel": {"*1:running 2:failed", []string{"No such topic.", "rolled back. The previous job, $0, was never stopped."}, "relaunch"},
-		"snapshot": {"1:cancelled 2:failed *1:running", []string{"No such topic.", "Job $2 runs the previous launch, restored from the snapshot."}, "update"},
-	}},
+	"fails to start": {func(f *fixture, _ string) { f.scriptVersion(2, simulator.Script{FailStart: "No such topic."}) },
+		map[string]releaseOutcome{
+			"update":   {"*1:running 2:failed", []string{"No such topic.", "The update did not stop job $0."}, "update"},
+			"parallel": {"*1:running 2:failed", []string{"No such topic.", "rolled back. The previous job, $0, was never stopped."}, "relaunch"},
+			"snapshot": {
+				"1:cancelled 2:failed *1:running", []string{"No such topic.", "Job $2 runs the previous launch, restored from the snapshot."}, "update",
+			},
+		}},
 	"throws": {func(f *fixture, _ string) {
 		f.scriptVersion(2, simulator.Script{WorkerError: workerError, HoldDrain: true})
 	}, map[string]releaseOutcome{
-		"update":   {"1:updated 2:updated *1:running", []string{workerError, "Job $1 is not healthy", "Job $2 runs the previous launch, with the pipeline's state."}, "update"},
-		"parallel": {"*1:running 2:draining", []string{workerError, "The previous job, $0, was never stopped.", "It also tracks job $1, which is draining."}, "relaunch"},
-		"snapshot": {"1:cancelled 2:cancelled *1:running", []string{workerError, "Job $2 runs the previous launch, restored from the snapshot."}, "update"},
+		"update": {
+			"1:updated 2:updated *1:running",
+			[]string{workerError, "Job $1 is not healthy", "Job $2 runs the previous launch, with the pipeline's state."}, "update",
+		},
+		"parallel": {
+			"*1:running 2:draining",
+			[]string{workerError, "The previous job, $0, was never stopped.", "It also tracks job $1, which is draining."}, "relaunch",
+		},
+		"snapshot": {
+			"1:cancelled 2:cancelled *1:running", []string{workerError, "Job $2 runs the previous launch, restored from the snapshot."}, "update",
+		},
 	}},
 	"rollback fails": {func(f *fixture, strategy string) {
 		f.scriptVersion(2, simulator.Script{WorkerError: workerError})
@@ -59,9 +72,19 @@ var releaseCases = map[string]struct {
 			f.Sim.InjectFault(simulator.Fault{Op: simulator.OpStop, Status: http.StatusForbidden})
 		}
 	}, map[string]releaseOutcome{
-		"update":   {"1:updated *2:running 1:failed", []string{workerError, "The rollback failed too.", "The image was deleted.", "State holds job $1, which is running."}, "update"},
-		"parallel": {"*1:running 2:running", []string{workerError, "The rollback failed too.", "State holds job $0, which is running. It also tracks job $1, which is running."}, "relaunch"},
-		"snapshot": {"1:cancelled 2:cancelled *1:failed", []string{workerError, "The rollback failed too.", "State holds job $2, which is failed. The next apply restores snapshot"}, "update"},
+		"update": {
+			"1:updated *2:running 1:failed",
+			[]string{workerError, "The rollback failed too.", "The image was deleted.", "State holds job $1, which is running."}, "update",
+		},
+		"parallel": {
+			"*1:running 2:running", []string{
+				workerError, "The rollback failed too.", "State holds job $0, which is running. It also tracks job $1, which is running.",
+			}, "relaunch",
+		},
+		"snapshot": {
+			"1:cancelled 2:cancelled *1:failed",
+			[]string{workerError, "The rollback failed too.", "State holds job $2, which is failed. The next apply restores snapshot"}, "update",
+		},
 	}},
 }
 
@@ -150,8 +173,14 @@ func TestParallel_ChecksNewJobDuringOverlap(t *testing.T) {
 		script   simulator.Script
 		expected releaseOutcome
 	}{
-		"fails":  {simulator.Script{FailAfter: 20 * time.Minute}, releaseOutcome{"*1:running 2:failed", []string{"rollout.overlap", "was never stopped"}, "relaunch"}},
-		"throws": {simulator.Script{WorkerError: workerError, WorkerErrorDelay: 20 * time.Minute}, releaseOutcome{"*1:running 2:draining", []string{workerError, "was never stopped"}, "relaunch"}},
+		"fails": {
+			simulator.Script{FailAfter: 20 * time.Minute},
+			releaseOutcome{"*1:running 2:failed", []string{"rollout.overlap", "was never stopped"}, "relaunch"},
+		},
+		"throws": {
+			simulator.Script{WorkerError: workerError, WorkerErrorDelay: 20 * time.Minute},
+			releaseOutcome{"*1:running 2:draining", []string{workerError, "was never stopped"}, "relaunch"},
+		},
 		"passes": {simulator.Script{}, releaseOutcome{"1:drained *2:running", nil, noChanges}},
 	} {
 		runSubtest(t, name, classicJob, func(f *fixture) {
@@ -161,8 +190,11 @@ func TestParallel_ChecksNewJobDuringOverlap(t *testing.T) {
 			f.scriptVersion(2, c.script)
 			startTime := time.Now()
 			assertRelease(f, "parallel", c.expected)
-			firstStop := f.Sim.Calls()[slices.IndexFunc(f.Sim.Calls(), func(call simulator.Call) bool { return call.JobID == f.Sim.Jobs()[0].ID && call.Op == simulator.OpStop })]
-			acctest.AssertEqual(f, "the first job ran during the health check and the overlap", firstStop.Time.Sub(startTime) >= 35*time.Minute, true)
+			firstStop := f.Sim.Calls()[slices.IndexFunc(f.Sim.Calls(), func(call simulator.Call) bool {
+				return call.JobID == f.Sim.Jobs()[0].ID && call.Op == simulator.OpStop
+			})]
+			acctest.AssertEqual(f, "the first job ran during the health check and the overlap",
+				firstStop.Time.Sub(startTime) >= 35*time.Minute, true)
 		})
 	}
 }

@@ -11,7 +11,8 @@ import (
 // PlanAction validates and plans an action, and reports whether it has no errors. The Driver's resource type is not used.
 func (d *Driver) PlanAction(actionType string, config Config) bool {
 	server, encoded := d.encodeActionConfig(context.Background(), actionType, config)
-	validated, err := server.ValidateActionConfig(context.Background(), &tfprotov6.ValidateActionConfigRequest{ActionType: actionType, Config: encoded})
+	validated, err := server.ValidateActionConfig(context.Background(),
+		&tfprotov6.ValidateActionConfigRequest{ActionType: actionType, Config: encoded})
 	d.requireNoError(err)
 	if d.recordDiagnostics(validated.Diagnostics) {
 		return false

@@ -108,7 +108,8 @@ func (d *Driver) requireNoError(err error) {
 func (d *Driver) recordDiagnostics(diagnostics []*tfprotov6.Diagnostic) (hasError bool) {
 	for _, diagnostic := range diagnostics {
 		message := diagnostic.Summary + ": " + diagnostic.Detail
-		if strings.Contains(message, "always a problem with the provider") || strings.Contains(message, "always an issue in the Terraform Provider") {
+		if strings.Contains(message, "always a problem with the provider") ||
+			strings.Contains(message, "always an issue in the Terraform Provider") {
 			d.tb.Fatalf("the framework reported a provider bug: %s", message)
 		}
 		if diagnostic.Severity == tfprotov6.DiagnosticSeverityError {

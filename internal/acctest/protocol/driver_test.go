@@ -17,7 +17,8 @@ func TestDriver_SendsResourceAndProviderConfig(t *testing.T) {
 		driver := protocol.NewDriver(t, sim.Transport(), "beam_dataflow_job", protocol.Config{"region": "europe-west1"})
 		config := protocol.Config{
 			"name": "orders", "template_gcs_path": acctest.ClassicStreaming, "max_workers": 3, "additional_experiments": []any{"a"},
-			"secret_parameters_wo": map[string]any{"token": "example"}, "secret_parameters_wo_version": 1, "timeouts": map[string]any{"create": "5m"},
+			"secret_parameters_wo": map[string]any{"token": "example"}, "secret_parameters_wo_version": 1,
+			"timeouts": map[string]any{"create": "5m"},
 		}
 
 		acctest.AssertEqual(t, "valid", driver.Validate(config), true)
@@ -25,7 +26,8 @@ func TestDriver_SendsResourceAndProviderConfig(t *testing.T) {
 
 		acctest.AssertEqual(t, "errors", driver.Errors, nil)
 		job := sim.Jobs()[0]
-		acctest.AssertEqual(t, "job", []any{job.ID, job.Region, job.MaxWorkers, job.Parameters["token"]}, []any{state.GetString("job_id"), "europe-west1", int64(3), "example"})
+		acctest.AssertEqual(t, "job", []any{job.ID, job.Region, job.MaxWorkers, job.Parameters["token"]},
+			[]any{state.GetString("job_id"), "europe-west1", int64(3), "example"})
 		acctest.AssertEqual(t, "next action", driver.Plan(state, config).Action, protocol.ActionNoOp)
 
 		config["max_workers"] = -1

@@ -134,7 +134,8 @@ func (d *Driver) assertMatchesFramework(request *tfprotov6.PlanResourceChangeReq
 	d.requireNoError(err)
 	actualState, expectedState := d.unmarshal(actual.PlannedState), d.unmarshal(expected.PlannedState)
 	if !maps.EqualFunc(actualState, expectedState, tftypes.Value.Equal) || !bytes.Equal(actual.PlannedPrivate, expected.PlannedPrivate) ||
-		!reflect.DeepEqual(actual.Diagnostics, expected.Diagnostics) || !slices.Equal(formatPaths(actual.RequiresReplace), formatPaths(expected.RequiresReplace)) {
+		!reflect.DeepEqual(actual.Diagnostics, expected.Diagnostics) ||
+		!slices.Equal(formatPaths(actual.RequiresReplace), formatPaths(expected.RequiresReplace)) {
 		d.tb.Fatalf("the fast path planned %v, but the framework planned %v", actualState, expectedState)
 	}
 }
