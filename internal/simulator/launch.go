@@ -203,7 +203,11 @@ func (s *Simulator) checkSettings(l *launch) error {
 	case len(env.AdditionalUserLabels) > maxLabels:
 		return newInvalidArgumentError("Encountered an invalid user label. A job can have at most %d labels.", maxLabels)
 	}
-	for key, value := range env.AdditionalUserLabels {
+	return s.checkLabels(env.AdditionalUserLabels)
+}
+
+func (s *Simulator) checkLabels(labels map[string]string) error {
+	for key, value := range labels {
 		validStart := key != "" && (s.config.AnyLabelKeyStart || unicode.IsLetter([]rune(key)[0]))
 		if !validStart || !labelPattern.MatchString(key) || !labelPattern.MatchString(value) || max(len(key), len(value)) > maxLabelBytes {
 			return newInvalidArgumentError("Encountered an invalid user label. Key: %q, value: %q.", key, value)
