@@ -1,6 +1,7 @@
 package options
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,16 +30,18 @@ func (r *Resolved) listOwnFlags() map[string]attributePath {
 	return origins
 }
 
-// listBeamFlags returns the names of the flags that a launch passes for Beam's options.
-func (r *Resolved) listBeamFlags() (names []string) {
-	launch := Launch{Labels: r.Entries(Labels)}
+// listBeamFlags returns the names of the flags that any launch passes for Beam's options. Those of an update are
+// included only if includesUpdate is true and the job can be updated.
+func (r *Resolved) listBeamFlags(includesUpdate bool) (names []string) {
+	launch := Launch{Labels: r.Entries(Labels), Restore: true}
 	if r.OnDataflow() {
-		launch.Labels = map[string]string{LaunchLabel: ""}
+		launch.Labels, launch.Async = map[string]string{LaunchLabel: ""}, r.Text(WaitUntil) != WaitDone
+		launch.Update = includesUpdate && r.Text(Streaming) != textFalse && cmp.Or(r.Text(RolloutStrategy), StrategyUpdate) == StrategyUpdate
 	}
-	values := r.getLaunchValues(launch).options
-	for _, option := range sortOptions(Program, sortedKeys(values)) {
-		for _, flag := range option.formatFlags(Python, values[option.Name]) {
-			names = append(names, getItemName(flag))
+	ownFlags := r.listOwnFlags()
+	for _, argument := range r.BuildArguments(launch) {
+		if name := strings.TrimPrefix(getItemName(argument), "--"); ownFlags[name] == (attributePath{}) {
+			names = append(names, name)
 		}
 	}
 	return names
@@ -49,57 +52,50 @@ func (v *validator) warnAboutAbbreviations() {
 	if v.Kind != Program || v.SDK() != Python || v.isExported {
 		return
 	}
-	origins, beamFlags := v.listOwnFlags(), v.listBeamFlags()
+	origins, beamFlags := v.listOwnFlags(), v.listBeamFlags(true)
 	for _, name := range sortedKeys(origins) {
 		if abbreviation := findAbbreviation(name, beamFlags); abbreviation != "" {
 			v.diagnostics = append(v.diagnostics, origins[name].newError("Flag may be taken for an abbreviation",
-				"If the program defines --%s with argparse, argparse takes the provider's --%s for its abbreviation, and Beam does not receive that flag. %s",
-				name, abbreviation, abbreviationAdvice).AsWarning())
+				"If the program defines --%s with argparse, argparse takes the provider's --%s for its abbreviation, "+
+					"and Beam does not receive that flag. %s", name, abbreviation, abbreviationAdvice).AsWarning())
 		}
 	}
 }
 
 var argumentDefinitionPattern = re(`add_argument\(\s*(?:["']-\w["']\s*,\s*)?["']--([\w-]+)["']`)
 
-// CheckScript rejects a program whose parser would replace the default of its own flag with the value of one of Beam's
-// flags. A configured flag keeps its value, since it is passed last. sources maps the path of each module to its text.
-func (r *Resolved) CheckScript(sources map[string]string) (diagnostics []diagnostic.Diagnostic) {
-	if r.MayHideOptions() {
+// CheckScript rejects the entry script at path if its parser would consume a flag that the provider passes to Beam.
+func (r *Resolved) CheckScript(path, source string) (diagnostics []diagnostic.Diagnostic) {
+	// A script without a parser of its own adds its flags to Beam's, or to one that is not in source.
+	if r.MayHideOptions() || !strings.Contains(source, "ArgumentParser(") || !strings.Contains(source, "parse_known_args") {
 		return nil
 	}
-	pathByFlag := findAbbreviableFlags(sources)
+	var defined []string
+	for _, match := range argumentDefinitionPattern.FindAllStringSubmatch(source, -1) {
+		defined = append(defined, match[1])
+	}
+	beamFlags, configured := r.listBeamFlags(true), r.listOwnFlags()
 	// argparse prefers an exact match to an abbreviation.
-	beamFlags := slices.DeleteFunc(r.listBeamFlags(), func(name string) bool { return pathByFlag[name] != "" })
-	configured := r.listOwnFlags()
-	for _, name := range sortedKeys(pathByFlag) {
-		if _, isConfigured := configured[name]; !isConfigured && findAbbreviation(name, beamFlags) != "" {
-			diagnostics = append(diagnostics, r.getOrigin(Command).newError("The program's flag would be overwritten",
-				"%s defines --%s, and argparse would take the provider's --%s for its abbreviation. %s",
-				pathByFlag[name], name, findAbbreviation(name, beamFlags), abbreviationAdvice))
-		}
-	}
-	return diagnostics
-}
-
-// findAbbreviableFlags maps each flag of a parser that accepts abbreviations to the path of the module that defines it.
-func findAbbreviableFlags(sources map[string]string) map[string]string {
-	anyContains := func(text string) bool {
-		return slices.ContainsFunc(sortedKeys(sources), func(path string) bool { return strings.Contains(sources[path], text) })
-	}
-	pathByFlag, disablesAbbreviations := map[string]string{}, anyContains("allow_abbrev")
-	if !anyContains("parse_known_args") {
-		return pathByFlag
-	}
-	for _, path := range sortedKeys(sources) {
-		source := sources[path]
-		// A module without a parser of its own adds its flags to that of another module, or to Beam's.
-		usesSafeParser := !strings.Contains(source, "ArgumentParser(") && (disablesAbbreviations || strings.Contains(source, "_add_argparse_args"))
-		if usesSafeParser || strings.Contains(source, "allow_abbrev") {
+	abbreviations := slices.DeleteFunc(slices.Clone(beamFlags), func(name string) bool { return slices.Contains(defined, name) })
+	for _, name := range sortedSet(defined) {
+		var finding diagnostic.Diagnostic
+		consumed := findAbbreviation(name, abbreviations)
+		// A configured flag is passed last, and so keeps its value. That does not give Beam its --update.
+		_, isConfigured := configured[name]
+		switch {
+		case r.OnDataflow() && (name == Labels || name == update) && slices.Contains(beamFlags, name):
+			// A script may read another of Beam's flags and pass it on, but these two control the launch.
+			consumed, finding = name, r.getOrigin(Command).newError("The program's flag would be overwritten",
+				"%s defines --%s, and argparse would consume the provider's flag of that name. Rename the program's flag.", path, name)
+		case consumed != "" && (!isConfigured || consumed == update) && !strings.Contains(source, "allow_abbrev"):
+			finding = r.getOrigin(Command).newError("The program's flag would be overwritten",
+				"%s defines --%s, and argparse would take the provider's --%s for its abbreviation. %s", path, name, consumed, abbreviationAdvice)
+		default:
 			continue
 		}
-		for _, match := range argumentDefinitionPattern.FindAllStringSubmatch(source, -1) {
-			pathByFlag[match[1]] = path
-		}
+		// Without streaming = true, this may be a batch job, which is never updated.
+		finding.Warning = !r.Is(Streaming) && !slices.Contains(r.listBeamFlags(false), consumed)
+		diagnostics = append(diagnostics, finding)
 	}
-	return pathByFlag
+	return diagnostics
 }

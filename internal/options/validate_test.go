@@ -186,6 +186,6 @@ func TestCheckScript_RejectsOverwrittenDefault(t *testing.T) {
 	} {
 		source := fmt.Sprintf(script, c.parserArguments, c.statement)
 		assertDiagnostic(t, diagnosticCase{source, c.attributes, c.expected},
-			resolveJSON(t, "python", c.attributes).CheckScript(map[string]string{"main.py": source}))
+			resolveJSON(t, "python", c.attributes).CheckScript("main.py", source))
 	}
 }

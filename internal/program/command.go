@@ -56,14 +56,14 @@ func getSearchPath(spec Spec) string {
 func findExecutable(name, dir, searchPath string) (string, error) {
 	if filepath.Base(name) == name {
 		for _, entry := range filepath.SplitList(searchPath) {
-			if path, err := exec.LookPath(resolvePath(dir, filepath.Join(entry, name))); err == nil {
+			if path, err := exec.LookPath(ResolvePath(dir, filepath.Join(entry, name))); err == nil {
 				return path, nil
 			}
 		}
 		return "", fmt.Errorf("%q was not found in PATH; for a file in the working directory, write %q", name, "./"+name)
 	}
 
-	absolutePath := resolvePath(dir, name)
+	absolutePath := ResolvePath(dir, name)
 	path, err := exec.LookPath(absolutePath)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, exec.ErrNotFound):
@@ -74,7 +74,8 @@ func findExecutable(name, dir, searchPath string) (string, error) {
 	return path, nil
 }
 
-func resolvePath(dir, path string) string {
+// ResolvePath returns path as a program with the working directory dir sees it.
+func ResolvePath(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
