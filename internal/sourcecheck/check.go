@@ -75,12 +75,10 @@ func (c *checker) addPaths(blockType, prefix string, attributes []*tfprotov6.Sch
 
 func (c *checker) checkBlock(called module, address string) {
 	block := called[address]
-	if len(block.Labels) == 0 {
-		return
-	}
-	blockType, localName := block.Type+"."+block.Labels[0], providerName
+	label := strings.Split(address+".", ".")[1] // "" for a block without labels
+	blockType, localName := block.Type+"."+label, providerName
 	if block.Type == "provider" {
-		blockType, localName = block.Type, block.Labels[0]
+		blockType, localName = block.Type, label
 	} else if provider := block.Body.Attributes["provider"]; provider != nil && len(provider.Expr.Variables()) > 0 {
 		localName = provider.Expr.Variables()[0].RootName()
 	}
