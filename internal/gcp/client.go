@@ -4,9 +4,12 @@ package gcp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +18,8 @@ import (
 	dataflow "google.golang.org/api/dataflow/v1b3"
 	"google.golang.org/api/option"
 	storage "google.golang.org/api/storage/v1"
+
+	"terraform.local/terraform-provider-beam/internal/redact"
 )
 
 // The required suffixes of the custom endpoints.
@@ -97,20 +102,12 @@ func (c Config) getStorageEndpoint() string {
 }
 
 func (c Config) newServices() (*services, error) {
-	transport := c.Transport
-	if transport == nil {
-		pooled := http.DefaultTransport.(*http.Transport).Clone() //nolint:forcetypeassert // documented by net/http
-		pooled.MaxIdleConns, pooled.MaxIdleConnsPerHost = MaxConcurrentCalls, MaxConcurrentCalls
-		transport = pooled
-	}
-	if c.IAMCredentialsEndpoint != "" {
-		transport = endpointTransport{transport, c.getDefaultIAMCredentialsEndpoint(), c.IAMCredentialsEndpoint}
-	}
-	credentials, err := c.findCredentials(transport)
+	anonymous := c.newHTTPClient()
+	credentials, err := c.findCredentials(anonymous)
 	if err != nil {
 		return nil, fmt.Errorf("no usable Google credentials: %w", err)
 	}
-	client, err := c.newAuthorizedClient(transport, credentials)
+	client, err := c.newAuthorizedClient(anonymous, credentials)
 	if err != nil {
 		return nil, err
 	}
@@ -131,3 +128,51 @@ func (c Config) newServices() (*services, error) {
 
 // GetDataflowEndpoint returns the custom Dataflow endpoint, or "".
 func (c *Client) GetDataflowEndpoint() string { return c.config.DataflowEndpoint }
+
+// newHTTPClient returns a client without credentials.
+func (c Config) newHTTPClient() *http.Client {
+	if c.Transport == nil {
+		pooled := http.DefaultTransport.(*http.Transport).Clone() //nolint:forcetypeassert // documented by net/http
+		pooled.MaxIdleConns, pooled.MaxIdleConnsPerHost = MaxConcurrentCalls, MaxConcurrentCalls
+		c.Transport = pooled
+	}
+	// A redirect would take the token to another host, or repeat a launch.
+	refuseRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &http.Client{Transport: transport{c}, Timeout: c.RequestTimeout, CheckRedirect: refuseRedirect}
+}
+
+// transport wraps Config.Transport.
+type transport struct{ Config }
+
+func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	// The auth library has no option for the endpoint of the IAM Credentials API.
+	if path, ok := strings.CutPrefix(request.URL.String(), t.getDefaultIAMCredentialsEndpoint()); ok && t.IAMCredentialsEndpoint != "" {
+		target, err := url.Parse(t.IAMCredentialsEndpoint + path)
+		if err != nil {
+			return nil, err
+		}
+		request = request.Clone(request.Context())
+		request.URL, request.Host = target, ""
+	}
+	response, err := t.Transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	token, hasToken := strings.CutPrefix(request.Header.Get("Authorization"), "Bearer ")
+	if hasToken && response.StatusCode >= http.StatusMultipleChoices {
+		redact.FromContext(request.Context()).AddSecrets(token) // a proxy's error page can echo the request's headers
+	}
+	response.Body = incompleteBodyReader{response.Body}
+	return response, nil
+}
+
+// incompleteBodyReader wraps a read error in ErrIncomplete, because HTTP/2 stream errors have no exported type.
+type incompleteBodyReader struct{ io.ReadCloser }
+
+func (b incompleteBodyReader) Read(buffer []byte) (int, error) {
+	n, err := b.ReadCloser.Read(buffer)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%w: %w", ErrIncomplete, err)
+	}
+	return n, err
+}

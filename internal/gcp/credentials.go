@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"cloud.google.com/go/auth"
@@ -20,6 +20,8 @@ import (
 	"github.com/mitchellh/go-homedir"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"terraform.local/terraform-provider-beam/internal/redact"
 )
 
 // DefaultScopes are those of hashicorp/google.
@@ -41,12 +43,12 @@ func (c Config) getDefaultIAMCredentialsEndpoint() string {
 	return "https://iamcredentials." + c.UniverseDomain + IAMCredentialsPath
 }
 
-func (c Config) findCredentials(transport http.RoundTripper) (*auth.Credentials, error) {
+func (c Config) findCredentials(anonymous *http.Client) (*auth.Credentials, error) {
 	sourceScopes := c.Scopes
 	if c.ImpersonateServiceAccount != "" {
 		sourceScopes = DefaultScopes // the source's token only calls the IAM Credentials API
 	}
-	source, err := c.loadSourceCredentials(&credentials.DetectOptions{Scopes: sourceScopes, Client: c.newHTTPClient(transport), Logger: discardLogger})
+	source, err := c.loadSourceCredentials(&credentials.DetectOptions{Scopes: sourceScopes, Client: anonymous, Logger: discardLogger})
 	if err != nil {
 		return nil, err
 	}
@@ -54,12 +56,13 @@ func (c Config) findCredentials(transport http.RoundTripper) (*auth.Credentials,
 	if c.ImpersonateServiceAccount == "" {
 		return source, nil
 	}
-	client, err := c.newAuthorizedClient(transport, source)
+	client, err := c.newAuthorizedClient(anonymous, source)
 	if err != nil {
 		return nil, err
 	}
 	target, err := impersonate.NewCredentials(&impersonate.CredentialsOptions{
-		TargetPrincipal: c.ImpersonateServiceAccount, Delegates: c.Delegates, Scopes: c.Scopes, Credentials: source, Client: client, Logger: discardLogger,
+		TargetPrincipal: c.ImpersonateServiceAccount, Delegates: c.Delegates, Scopes: c.Scopes,
+		Credentials: source, Client: client, Logger: discardLogger,
 	})
 	if err != nil {
 		return nil, err
@@ -70,15 +73,17 @@ func (c Config) findCredentials(transport http.RoundTripper) (*auth.Credentials,
 
 func (c Config) loadSourceCredentials(detect *credentials.DetectOptions) (*auth.Credentials, error) {
 	if account := c.ExternalAccount; account != nil {
+		accountURL := c.getDefaultIAMCredentialsEndpoint() + "projects/-/serviceAccounts/" + account.ServiceAccount
 		return externalaccount.NewCredentials(&externalaccount.Options{
 			Audience: account.Audience, SubjectTokenType: "urn:ietf:params:oauth:token-type:jwt", SubjectTokenProvider: account,
-			ServiceAccountImpersonationURL: c.getDefaultIAMCredentialsEndpoint() + "projects/-/serviceAccounts/" + account.ServiceAccount + ":generateAccessToken",
+			ServiceAccountImpersonationURL: accountURL + ":generateAccessToken",
 			UniverseDomain:                 c.UniverseDomain, Scopes: detect.Scopes, Client: detect.Client, Logger: detect.Logger,
 		})
 	}
 	if c.AccessToken != "" {
 		token, err := readAccessToken(c.AccessToken)
-		return auth.NewCredentials(&auth.CredentialsOptions{TokenProvider: staticToken(token), UniverseDomainProvider: newConstantProperty(c.UniverseDomain)}), err
+		static := &auth.CredentialsOptions{TokenProvider: staticToken(token), UniverseDomainProvider: newConstantProperty(c.UniverseDomain)}
+		return auth.NewCredentials(static), err
 	}
 	if c.Credentials == "" {
 		return credentials.DetectDefault(detect)
@@ -129,36 +134,75 @@ func readFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // read-only
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxCredentialsSize+1))
-	if len(content) > maxCredentialsSize {
-		return nil, errCredentialsTooLarge
-	}
-	return content, err
+	return readWithLimit(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxCredentialsSize, errCredentialsTooLarge)
 }
 
 // newAuthorizedClient returns a client that sends no token unless credentials are from c.UniverseDomain.
-func (c Config) newAuthorizedClient(transport http.RoundTripper, credentials *auth.Credentials) (*http.Client, error) {
+func (c Config) newAuthorizedClient(anonymous *http.Client, credentials *auth.Credentials) (*http.Client, error) {
 	// The library reports a mismatch only during a request, where it would count as a transient error.
 	if len(credentials.JSON()) > 0 {
 		if domain, _ := credentials.UniverseDomain(context.Background()); domain != c.UniverseDomain {
 			return nil, fmt.Errorf("universe_domain is %q, but the credentials are from %q", c.UniverseDomain, domain)
 		}
 	}
-	client := c.newHTTPClient(transport)
 	authorized, err := httptransport.NewClient(&httptransport.Options{
-		BaseRoundTripper: client.Transport, UniverseDomain: c.UniverseDomain, DisableTelemetry: true, Logger: discardLogger,
+		BaseRoundTripper: anonymous.Transport, UniverseDomain: c.UniverseDomain, DisableTelemetry: true, Logger: discardLogger,
 		Credentials: auth.NewCredentials(&auth.CredentialsOptions{
 			TokenProvider: credentials, UniverseDomainProvider: auth.CredentialsPropertyFunc(credentials.UniverseDomain),
-			QuotaProjectIDProvider: newConstantProperty(""), // setQuotaProjectHeader sets it for each call
+			QuotaProjectIDProvider: newConstantProperty(""), // callWithoutRetry sets it for each call
 		}),
 	})
 	if err != nil {
 		return nil, err
 	}
-	client.Transport = authorized.Transport
-	return client, nil
+	authorized.Timeout, authorized.CheckRedirect = anonymous.Timeout, anonymous.CheckRedirect
+	return authorized, nil
 }
 
 func newConstantProperty(value string) auth.CredentialsPropertyFunc {
 	return func(context.Context) (string, error) { return value, nil }
+}
+
+type staticToken string
+
+func (t staticToken) Token(context.Context) (*auth.Token, error) {
+	return &auth.Token{Value: string(t), Type: "Bearer"}, nil
+}
+
+// tokenError is a failure to get an access token. It has no Unwrap method, so that a token endpoint's 404 is
+// not mistaken for a missing job.
+type tokenError struct {
+	message   string
+	transient bool
+}
+
+func (e *tokenError) Error() string { return e.message }
+
+// errorWrappingTokenProvider converts the errors of a TokenProvider to tokenErrors that name principal.
+type errorWrappingTokenProvider struct {
+	auth.TokenProvider
+	principal string
+}
+
+func (p errorWrappingTokenProvider) Token(ctx context.Context) (*auth.Token, error) {
+	token, err := p.TokenProvider.Token(ctx)
+	if err == nil || ctx.Err() != nil {
+		return token, err
+	}
+	err = convertError(err, redact.FromContext(ctx))
+	if _, isWrapped := errors.AsType[*tokenError](err); isWrapped {
+		return nil, err
+	}
+	transient := IsTransient(err) || IsThrottled(err) || isRetryableTokenError(err)
+	return nil, &tokenError{fmt.Sprintf("no access token for %s: %v", p.principal, err), transient}
+}
+
+// The auth library reports some HTTP status codes only in the error text.
+var retryableStatusPattern = regexp.MustCompile(`(status code|compute: Received) (408|429|5\d\d)\b`)
+
+func isRetryableTokenError(err error) bool {
+	if rejection, ok := errors.AsType[*auth.Error](err); ok && rejection.Response != nil {
+		return rejection.Temporary() || rejection.Response.StatusCode >= http.StatusInternalServerError
+	}
+	return retryableStatusPattern.MatchString(err.Error())
 }

@@ -120,5 +120,6 @@ func IsTransient(err error) bool {
 	_, isURLError := errors.AsType[*url.Error](err)
 	// syscall.Errno implements net.Error, even for a missing file, so only timeouts count.
 	netErr, ok := errors.AsType[net.Error](err)
-	return isURLError || ok && netErr.Timeout() || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, ErrIncomplete)
+	isTruncated := errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, ErrIncomplete)
+	return isURLError || ok && netErr.Timeout() || isTruncated
 }
