@@ -7,85 +7,98 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/providerdata"
-	"terraform.local/terraform-provider-beam/internal/validators"
+	"terraform.local/terraform-provider-beam/internal/tf"
 )
 
 // GetDataSources returns the constructors of the data sources.
 func GetDataSources() []func() datasource.DataSource {
-	return []func() datasource.DataSource{
-		func() datasource.DataSource { return &jobSource{base{name: "beam_dataflow_job"}} },
-		func() datasource.DataSource { return &jobsSource{base{name: "beam_dataflow_jobs"}} },
-		func() datasource.DataSource { return &templateSource{base{name: "beam_template"}} },
-		func() datasource.DataSource { return &optionsSource{base{name: "beam_pipeline_options"}} },
-		func() datasource.DataSource { return &flexSpecSource{base{name: "beam_flex_template_spec"}} },
-		func() datasource.DataSource { return &launchSource{base{name: "beam_template_launch"}} },
+	var constructors []func() datasource.DataSource
+	for _, source := range []dataSource{
+		{name: "beam_dataflow_job", buildSchema: buildJobSchema, validate: validateJob, read: readJob},
+		{name: "beam_dataflow_jobs", buildSchema: buildJobsSchema, read: readJobs},
+		{name: "beam_template", buildSchema: buildTemplateSchema, read: readTemplate},
+		{name: "beam_pipeline_options", buildSchema: buildOptionsSchema, validate: validateOptions, read: readOptions},
+		{name: "beam_flex_template_spec", buildSchema: buildFlexSpecSchema, validate: validateFlexSpec, read: readFlexSpec},
+		{name: "beam_template_launch", buildSchema: buildLaunchSchema, validate: validateLaunch, read: readLaunch},
+	} {
+		constructors = append(constructors, func() datasource.DataSource { return new(source) })
 	}
+	return constructors
 }
 
-// base is embedded in every data source. provider is nil until the provider is configured.
-type base struct {
-	name     string
+type diagnostics = []diagnostic.Diagnostic
+
+// dataSource adapts the functions of one data source to the framework.
+type dataSource struct {
+	name        string
+	buildSchema func() schema.Schema
+	// validate is nil if the schema's validators are enough.
+	validate func(config options.Config) diagnostics
+	// read returns the computed attributes.
+	read func(ctx context.Context, provider *providerdata.Data, config options.Config) (options.Config, diagnostics)
+	// provider is nil until the provider is configured.
 	provider *providerdata.Data
 }
 
-func (b *base) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = b.name
+func (s *dataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = s.name
 }
 
-func (b *base) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	b.provider, _ = req.ProviderData.(*providerdata.Data)
+func (s *dataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = s.buildSchema()
 }
 
-// formatReadError returns the detail of a failed read.
-func formatReadError(err error) string {
+func (s *dataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+	s.provider, _ = req.ProviderData.(*providerdata.Data)
+}
+
+func (s *dataSource) ValidateConfig(_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
+	if s.validate != nil {
+		resp.Diagnostics = tf.ConvertDiagnostics(s.validate(tf.Decode(req.Config.Raw)))
+	}
+}
+
+func (s *dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	computed, findings := s.read(ctx, s.provider, tf.Decode(req.Config.Raw))
+	resp.State.Raw, resp.Diagnostics = tf.Overlay(req.Config.Raw, computed), tf.ConvertDiagnostics(findings)
+}
+
+// newReadError returns the error of a failed read. attribute may be empty.
+func newReadError(attribute, summary string, err error) diagnostics {
+	finding := diagnostic.FromError(summary, err).WithAttribute(attribute)
 	if errors.Is(err, job.ErrUnknownAttributes) {
-		return diagnostic.FormatSentence(err.Error()) + " Add depends_on for what they come from, so that this is read at apply too."
+		finding.Detail += " Add depends_on for what they come from, so that this is read at apply too."
 	}
-	return diagnostic.FormatSentence(err.Error())
+	return diagnostics{finding}
 }
 
-// location is the project and region to look in.
-type location struct {
-	Project types.String `tfsdk:"project"`
-	Region  types.String `tfsdk:"region"`
-}
-
-// resolveLocation sets an omitted project or region to the provider's.
-func (l *location) resolveLocation(defaults job.Defaults) (job.Location, error) {
-	resolved, err := defaults.ResolveLocation(job.Location{Project: l.Project.ValueString(), Region: l.Region.ValueString()}, nil)
-	l.Project, l.Region = defaultIfNull(l.Project, resolved.Project), defaultIfNull(l.Region, resolved.Region)
-	return resolved, err
-}
-
-func defaultIfNull(configured types.String, fallback string) types.String {
-	if configured.IsNull() {
-		return types.StringValue(fallback)
+// applyProviderDefaults returns config with the provider's location and default_options, or nil after an error.
+func applyProviderDefaults(ctx context.Context, provider *providerdata.Data, config *options.Resolved) (*options.Resolved, diagnostics) {
+	location, err := provider.Defaults.ResolveLocation(job.GetLocation(config), config)
+	if err != nil {
+		return nil, newReadError(options.Project, "Unable to determine the job's project and region", err)
 	}
-	return configured
-}
-
-func addLocationAttributes(attributes map[string]schema.Attribute) map[string]schema.Attribute {
-	for name, rule := range map[string]options.Rule{options.Project: options.ProjectRule, options.Region: options.RegionRule} {
-		attributes[name] = schema.StringAttribute{
-			Optional: true, Computed: true, MarkdownDescription: "The " + name + " to look in. Default: the provider's.", Validators: validators.Rule(rule),
-		}
+	located := config.With(options.Config{options.Project: location.Project, options.Region: location.Region})
+	desired, err := provider.Executor.ApplyKnownDefaultOptions(ctx, located)
+	if err != nil {
+		return nil, newReadError("", "Unable to apply "+options.DefaultOptions, err)
 	}
-	return attributes
+	return desired, desired.ValidateSince(config)
 }
 
 func buildOutput(help string) schema.Attribute {
 	return schema.StringAttribute{Computed: true, MarkdownDescription: help}
 }
 
-func nullIfEmpty(text string) types.String {
-	if text == "" {
-		return types.StringNull()
+// convertList returns texts as an options.Config holds a list.
+func convertList(texts []string) (items []any) {
+	for _, text := range texts {
+		items = append(items, text)
 	}
-	return types.StringValue(text)
+	return items
 }

@@ -3,47 +3,31 @@ package datasources
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/providerdata"
+	"terraform.local/terraform-provider-beam/internal/tf"
 	"terraform.local/terraform-provider-beam/internal/validators"
 )
 
-type templateSource struct{ base }
-
-type templateModel struct {
-	Path        string           `tfsdk:"gcs_path"`
-	Kind        types.String     `tfsdk:"kind"`
-	SDK         types.String     `tfsdk:"sdk"`
-	Name        types.String     `tfsdk:"name"`
-	Description types.String     `tfsdk:"description"`
-	Streaming   types.Bool       `tfsdk:"streaming"`
-	Digest      types.String     `tfsdk:"digest"`
-	Parameters  []parameterModel `tfsdk:"parameters"`
-}
-
-type parameterModel struct {
-	Name     string   `tfsdk:"name"`
-	Label    string   `tfsdk:"label"`
-	HelpText string   `tfsdk:"help_text"`
-	Optional bool     `tfsdk:"optional"`
-	Regexes  []string `tfsdk:"regexes"`
-}
-
-func (*templateSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+func buildTemplateSchema() schema.Schema {
+	return schema.Schema{
 		MarkdownDescription: "A classic template or a Flex spec in Cloud Storage, of at most 64 MiB.",
 		Attributes: map[string]schema.Attribute{
-			"gcs_path":    schema.StringAttribute{Required: true, MarkdownDescription: "The template's `gs://` path.", Validators: validators.Rule(options.ObjectRule)},
+			"gcs_path": schema.StringAttribute{
+				Required: true, MarkdownDescription: "The template's `gs://` path.", Validators: validators.Rule(options.ObjectRule),
+			},
 			"kind":        buildOutput("`classic` or `flex`."),
 			"sdk":         buildOutput("`java`, `python` or `go`. Null if the template does not say."),
 			"name":        buildOutput("The name in the template's metadata."),
 			"description": buildOutput("The description in the template's metadata."),
-			"streaming":   schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the template makes a streaming job. Null if it does not say."},
+			"streaming": schema.BoolAttribute{
+				Computed: true, MarkdownDescription: "Whether the template makes a streaming job. Null if it does not say.",
+			},
 			"digest": buildOutput("The SHA-256 of the template or spec file, for a job's `triggers`. " +
 				"A Flex spec names an image, so a new image under the same tag does not change it."),
 			"parameters": schema.ListNestedAttribute{
@@ -53,36 +37,103 @@ func (*templateSource) Schema(_ context.Context, _ datasource.SchemaRequest, res
 					"label":     buildOutput("A short title."),
 					"help_text": buildOutput("What the parameter is for."),
 					"optional":  schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether it can be left out."},
-					"regexes":   schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "Patterns that the whole value must match."},
+					"regexes": schema.ListAttribute{
+						Computed: true, ElementType: types.StringType, MarkdownDescription: "Patterns that the whole value must match.",
+					},
 				}},
 			},
 		},
 	}
 }
 
-func (s *templateSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var model templateModel
-	if resp.Diagnostics = req.Config.Get(ctx, &model); resp.Diagnostics.HasError() {
-		return
-	}
-	location, _ := options.ObjectRule.Normalize(model.Path) // validated
-	template, err := s.provider.Dataflow.ReadTemplate(ctx, s.provider.Defaults.Location.Project, location)
+func readTemplate(ctx context.Context, provider *providerdata.Data, config options.Config) (_ options.Config, findings diagnostics) {
+	location, _ := options.ObjectRule.Normalize(config.Text("gcs_path")) // validated
+	template, err := provider.Dataflow.ReadTemplate(ctx, provider.Defaults.Location.Project, location)
 	if err != nil {
-		resp.Diagnostics.AddAttributeError(path.Root("gcs_path"), "Unable to read template "+location, formatReadError(err))
-		return
+		return nil, newReadError("gcs_path", "Unable to read template "+location, err)
 	}
-	if template.MetadataErr != nil {
-		resp.Diagnostics.AddAttributeWarning(path.Root("gcs_path"), "The template's parameters are not known", diagnostic.FormatSentence(template.MetadataErr.Error()))
+	if err := template.MetadataErr; err != nil {
+		findings = diagnostics{diagnostic.FromError("The template's parameters are not known", err).AsWarning().WithAttribute("gcs_path")}
 	}
-	model.Kind = types.StringValue(map[options.Kind]string{options.Classic: "classic", options.Flex: "flex"}[template.Kind])
-	model.SDK, model.Digest = nullIfEmpty(string(template.SDK)), nullIfEmpty(template.Digest)
-	model.Name, model.Description = nullIfEmpty(template.Name), nullIfEmpty(template.Description)
+	var parameters []any
+	for _, parameter := range template.Parameters {
+		parameters = append(parameters, map[string]any{
+			"name": parameter.Name, "label": parameter.Label, "help_text": parameter.Help,
+			"optional": parameter.Optional, "regexes": convertList(parameter.Regexes),
+		})
+	}
+	computed := options.Config{
+		"kind": map[options.Kind]string{options.Classic: "classic", options.Flex: "flex"}[template.Kind],
+		"sdk":  tf.NullIfEmpty(string(template.SDK)), "digest": tf.NullIfEmpty(template.Digest), "parameters": parameters,
+		"name": tf.NullIfEmpty(template.Name), "description": tf.NullIfEmpty(template.Description),
+	}
 	if template.Streaming || template.Batch {
-		model.Streaming = types.BoolValue(template.Streaming)
+		computed["streaming"] = template.Streaming
 	}
-	model.Parameters = make([]parameterModel, len(template.Parameters))
-	for i, parameter := range template.Parameters {
-		model.Parameters[i] = parameterModel{parameter.Name, parameter.Label, parameter.Help, parameter.Optional, append([]string{}, parameter.Regexes...)}
+	return computed, findings
+}
+
+func buildLaunchSchema() schema.Schema {
+	attributes := map[string]schema.Attribute{
+		"url":  buildOutput("The URL to POST `body` to, with an OAuth token."),
+		"body": buildOutput("The launch request, as JSON text."),
 	}
-	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+	for _, option := range options.ListTemplateLaunchAttributes() {
+		attributes[option.Name] = tf.BuildInputAttribute(option, options.Templates, launchHelpOverrides[option.Name])
+	}
+	return schema.Schema{
+		MarkdownDescription: "The checked request that launches a classic or Flex template, for Cloud Scheduler or Workflows. " +
+			"It launches nothing.",
+		Attributes: attributes,
+	}
+}
+
+var launchHelpOverrides = map[string]string{
+	options.Project: "The project that runs the job. Default: the provider's.",
+	options.Region:  "The Dataflow region that manages the job. Default: the region of the job's zone, else the provider's.",
+}
+
+func validateLaunch(config options.Config) diagnostics {
+	return options.ResolveTemplateLaunch(config).ValidateTemplateLaunch()
+}
+
+func readLaunch(ctx context.Context, provider *providerdata.Data, config options.Config) (options.Config, diagnostics) {
+	desired, findings := applyProviderDefaults(ctx, provider, options.ResolveTemplateLaunch(config))
+	if desired == nil {
+		return nil, findings
+	}
+	if findings = append(findings, provider.Dataflow.CheckLaunch(ctx, desired, backend.LaunchCheck{})...); diagnostic.HasError(findings) {
+		return nil, findings
+	}
+	url, body, err := provider.Dataflow.BuildLaunchRequest(ctx, desired)
+	if err != nil {
+		return nil, append(findings, newReadError("", "Unable to build the launch request", err)...)
+	}
+	return options.Config{"url": url, "body": body}, findings
+}
+
+func buildFlexSpecSchema() schema.Schema {
+	attributes := map[string]schema.Attribute{"json": buildOutput("The spec, as the content of a Cloud Storage object.")}
+	for _, option := range options.ListFlexSpecAttributes() {
+		help := ""
+		if option.Name == options.Labels {
+			help = "The default labels of the template's jobs."
+		}
+		attributes[option.Name] = tf.BuildInputAttribute(option, options.Flex, help)
+	}
+	return schema.Schema{
+		MarkdownDescription: "The spec file of a Flex template, as `gcloud dataflow flex-template build --image` writes it. " +
+			"The worker and network attributes are the defaults of its launches. It makes no call to Google.",
+		Attributes: attributes,
+	}
+}
+
+func validateFlexSpec(config options.Config) diagnostics {
+	_, findings := options.BuildFlexSpec(config)
+	return findings
+}
+
+func readFlexSpec(_ context.Context, _ *providerdata.Data, config options.Config) (options.Config, diagnostics) {
+	spec, _ := options.BuildFlexSpec(config) // Terraform validates the known values before each read
+	return options.Config{"json": spec}, nil
 }
