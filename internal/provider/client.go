@@ -1,29 +1,20 @@
 package provider
 
 import (
-	"fmt"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/options"
 )
 
-// clientSettings converts the provider's attributes to a gcp.Config, and reports the invalid ones.
-type clientSettings struct {
-	// values holds the scalar settings, and config all attributes as configured.
-	values map[string]string
-	config options.Config
-	diags  *diag.Diagnostics
-}
-
-func (s clientSettings) buildConfig() gcp.Config {
+// buildClientConfig returns the settings of the Google client.
+func (s settingParser) buildClientConfig() gcp.Config {
 	config := gcp.Config{
 		Credentials: s.values[credentials], AccessToken: s.values[accessToken], ExternalAccount: s.parseExternalCredentials(),
 		ImpersonateServiceAccount: s.parseServiceAccount(impersonate, s.values[impersonate]), Scopes: s.listItems(scopes),
@@ -42,12 +33,8 @@ func (s clientSettings) buildConfig() gcp.Config {
 	return config
 }
 
-func (s clientSettings) reportInvalid(attribute, expected, actual string) {
-	s.diags.AddAttributeError(path.Root(attribute), "Invalid value for "+attribute, fmt.Sprintf("%s must be %s, but is %q.", attribute, expected, actual))
-}
-
 // listItems returns the known items of a list attribute that are not blank.
-func (s clientSettings) listItems(attribute string) (texts []string) {
+func (s settingParser) listItems(attribute string) (texts []string) {
 	items, _ := s.config[attribute].([]any)
 	for _, item := range items {
 		if text, _ := item.(string); strings.TrimSpace(text) != "" {
@@ -57,19 +44,19 @@ func (s clientSettings) listItems(attribute string) (texts []string) {
 	return texts
 }
 
-func (s clientSettings) parseExternalCredentials() *gcp.ExternalAccount {
+func (s settingParser) parseExternalCredentials() *gcp.ExternalAccount {
 	blocks, _ := s.config[externalCredentials].([]any)
 	if len(blocks) == 0 {
 		return nil
 	}
 	if len(blocks) > 1 {
-		s.diags.AddAttributeError(path.Root(externalCredentials), "Conflicting credentials", "The provider can have only one external_credentials block.")
+		s.addError(externalCredentials, "Conflicting credentials", "The provider can have only one external_credentials block.")
 	}
 	block, _ := blocks[0].(map[string]any)
 	getRequired := func(name string) string {
 		text := strings.TrimSpace(options.Config(block).Text(name))
 		if text == "" && block != nil && block[name] != (options.Unknown{}) {
-			s.diags.AddAttributeError(path.Root(externalCredentials), "Missing "+name, externalCredentials+"."+name+" must not be empty.")
+			s.addError(externalCredentials, "Missing "+name, "%s.%s must not be empty.", externalCredentials, name)
 		}
 		return text
 	}
@@ -82,47 +69,47 @@ func (s clientSettings) parseExternalCredentials() *gcp.ExternalAccount {
 // The account becomes part of a URL. google_service_account gives it alone or in a resource name.
 var accountPattern = regexp.MustCompile(`^(?:projects/[^/]+/serviceAccounts/)?([\w.+-]+@[\w.-]+|\d+)$`)
 
-func (s clientSettings) parseServiceAccount(attribute, configured string) string {
+func (s settingParser) parseServiceAccount(attribute, configured string) string {
 	if match := accountPattern.FindStringSubmatch(configured); match != nil {
 		return match[1]
 	}
 	if configured != "" {
-		s.diags.AddAttributeError(path.Root(attribute), "Invalid value for "+attribute, fmt.Sprintf("A service account in %s must be one email address "+
-			"with no serviceAccount: prefix, such as `deployer@example-project.iam.gserviceaccount.com`, but is %q.", attribute, configured))
+		s.reportInvalid(attribute, "A service account in %s must be one email address "+
+			"with no serviceAccount: prefix, such as `deployer@example-project.iam.gserviceaccount.com`, but is %q.", attribute, configured)
 	}
 	return ""
 }
 
-func (s clientSettings) parseUserProjectOverride() bool {
+func (s settingParser) parseUserProjectOverride() bool {
 	configured := s.values[userProjectOverride]
 	override, err := strconv.ParseBool(strings.ToLower(configured))
 	if err != nil && configured != "" {
-		s.diags.AddAttributeError(path.Root(userProjectOverride), "Invalid value for "+userProjectOverride,
-			fmt.Sprintf("USER_PROJECT_OVERRIDE must be true or false, but is %q.", configured))
+		s.reportInvalid(userProjectOverride, "USER_PROJECT_OVERRIDE must be true or false, but is %q.", configured)
 	}
 	return override
 }
 
 var domainPattern = regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+$`)
 
-func (s clientSettings) parseUniverseDomain() string {
+func (s settingParser) parseUniverseDomain() string {
 	domain := strings.ToLower(s.values[universeDomain])
 	if domain != "" && !domainPattern.MatchString(domain) {
-		s.reportInvalid(universeDomain, "a domain name, such as `"+gcp.DefaultUniverseDomain+"`", s.values[universeDomain])
+		s.reportInvalid(universeDomain, "%s must be a domain name, such as `%s`, but is %q.",
+			universeDomain, gcp.DefaultUniverseDomain, s.values[universeDomain])
 	}
 	return domain
 }
 
-func (s clientSettings) parseRequestTimeout() time.Duration {
+func (s settingParser) parseRequestTimeout() time.Duration {
 	configured := s.values[requestTimeout]
 	timeout, err := time.ParseDuration(strings.ToLower(configured))
 	if configured != "" && (err != nil || timeout < 0) {
-		s.reportInvalid(requestTimeout, "a duration, such as `60s`", configured)
+		s.reportInvalid(requestTimeout, "%s must be a duration, such as `60s`, but is %q.", requestTimeout, configured)
 	}
 	return timeout
 }
 
-func (s clientSettings) parseEndpoint(attribute, suffix string) string {
+func (s settingParser) parseEndpoint(attribute, suffix string) string {
 	configured := s.values[attribute]
 	if configured == "" {
 		return ""
@@ -130,7 +117,8 @@ func (s clientSettings) parseEndpoint(attribute, suffix string) string {
 	normalized := strings.TrimRight(configured, "/") + "/"
 	if parsed, err := url.Parse(normalized); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" ||
 		!strings.HasSuffix(normalized, suffix) || strings.ContainsAny(normalized, "?#") {
-		s.reportInvalid(attribute, fmt.Sprintf("an http or https URL that ends in %s, such as `http://127.0.0.1:8085%[1]s`", suffix), configured)
+		s.reportInvalid(attribute, "%s must be an http or https URL that ends in %s, such as `http://127.0.0.1:8085%[2]s`, but is %q.",
+			attribute, suffix, configured)
 	}
 	return normalized
 }

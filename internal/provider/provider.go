@@ -4,6 +4,8 @@ package provider
 import (
 	"context"
 	"net/http"
+	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -25,6 +27,9 @@ type beamProvider struct {
 	version   string
 	transport http.RoundTripper
 	fastPath  resources.FastPathServer
+	// getSchemas caches the schemas of the provider and of all its types.
+	getSchemas       func() *tfprotov6.GetProviderSchemaResponse
+	skipsSourceCheck atomic.Bool
 }
 
 var _ interface {
@@ -40,16 +45,19 @@ func NewServer(version string, transport http.RoundTripper) tfprotov6.ProviderSe
 // NewProcessServer returns the provider of a plugin process. It builds the schemas while the plugin server starts.
 func NewProcessServer(version string) resources.Framework {
 	server := newServer(version, nil)
-	go server.getSchemas()
+	go server.provider.getSchemas()
 	return server
 }
 
-func newServer(version string, transport http.RoundTripper) *sourceCheckingServer {
+func newServer(version string, transport http.RoundTripper) sourceCheckingServer {
 	p := &beamProvider{version: version, transport: transport}
 	framework, _ := providerserver.NewProtocol6(p)().(resources.Framework)
-	redacting := newRedactingServer(framework)
-	p.fastPath.Framework, p.fastPath.Redact = redacting, redactValues
-	return &sourceCheckingServer{FastPathServer: &p.fastPath, getSchemas: redacting.getSchemas}
+	p.getSchemas = sync.OnceValue(func() *tfprotov6.GetProviderSchemaResponse {
+		schemas, _ := framework.GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{}) // errors are diagnostics
+		return schemas
+	})
+	p.fastPath.Framework, p.fastPath.Redact = redactingServer{framework, p}, redactValues
+	return sourceCheckingServer{&p.fastPath, p}
 }
 
 func (p *beamProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {

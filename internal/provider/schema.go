@@ -38,6 +38,18 @@ const (
 	audience            = "audience"
 	serviceAccountEmail = "service_account_email"
 	identityToken       = "identity_token"
+
+	flinkSettings     = "flink"
+	flinkToken        = "token"
+	caCertificate     = "ca_certificate"
+	clientCertificate = "client_certificate"
+	clientKey         = "client_key"
+)
+
+const (
+	// defaultRegion is the region of a provider that sets none.
+	defaultRegion       = "us-central1"
+	attributionLabelKey = "goog-terraform-provisioned"
 )
 
 // setting is an attribute that environment variables can stand in for. The first that is set wins.
@@ -89,12 +101,12 @@ var settings = map[string]setting{
 		variables: []string{"GOOGLE_STORAGE_CUSTOM_ENDPOINT"},
 	},
 	iamCredentialsEndpoint: {
-		help: "The URL of the IAM Credentials API, which impersonation calls, ending in `" + gcp.IAMCredentialsPath + "`.", fallback: "Google's",
-		variables: []string{"GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT"},
+		help:     "The URL of the IAM Credentials API, which impersonation calls, ending in `" + gcp.IAMCredentialsPath + "`.",
+		fallback: "Google's", variables: []string{"GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT"},
 	},
 	universeDomain: {
-		help: "The domain of the default endpoints. The credentials must be from the same universe.", fallback: "`" + gcp.DefaultUniverseDomain + "`",
-		variables: []string{"GOOGLE_CLOUD_UNIVERSE_DOMAIN"},
+		help:     "The domain of the default endpoints. The credentials must be from the same universe.",
+		fallback: "`" + gcp.DefaultUniverseDomain + "`", variables: []string{"GOOGLE_CLOUD_UNIVERSE_DOMAIN"},
 	},
 	requestTimeout: {help: "The limit on one HTTP request, such as `60s`. It does not limit the wait for a job.", fallback: "`2m`"},
 	options.DeletionPolicy: {
@@ -113,14 +125,36 @@ func (s setting) description() string {
 	return s.help + " Default: " + strings.Join(defaults, ", else ") + "."
 }
 
+func buildStrings(isRequired bool, helpByName map[string]string) map[string]schema.Attribute {
+	attributes := map[string]schema.Attribute{}
+	for name, help := range helpByName {
+		isSecret := name == identityToken || name == flinkToken || name == clientKey
+		attributes[name] = schema.StringAttribute{Required: isRequired, Optional: !isRequired, Sensitive: isSecret, MarkdownDescription: help}
+	}
+	return attributes
+}
+
 // externalCredentialsBlock is a list block, as in hashicorp/google, so that the same configuration suits both.
 var externalCredentialsBlock = schema.ListNestedBlock{
-	MarkdownDescription: "Workload identity federation with an OIDC token, as Terraform Stacks issue. At most one block. Excludes `credentials` and `access_token`.",
-	NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-		audience:            schema.StringAttribute{Required: true, MarkdownDescription: "The resource name of the workload identity pool's provider, starting with `//iam.googleapis.com/`."},
-		serviceAccountEmail: schema.StringAttribute{Required: true, MarkdownDescription: "The service account that the federated identity impersonates."},
-		identityToken:       schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The OIDC token, as a JWT."},
-	}},
+	MarkdownDescription: "Workload identity federation with an OIDC token, as Terraform Stacks issue. At most one block. " +
+		"Excludes `credentials` and `access_token`.",
+	NestedObject: schema.NestedBlockObject{Attributes: buildStrings(true, map[string]string{
+		audience:            "The resource name of the workload identity pool's provider, starting with `//iam.googleapis.com/`.",
+		serviceAccountEmail: "The service account that the federated identity impersonates.",
+		identityToken:       "The OIDC token, as a JWT.",
+	})},
+}
+
+var flinkAttribute = schema.SingleNestedAttribute{
+	Optional:            true,
+	MarkdownDescription: "The default cluster of `beam_flink_job`, and its credentials. A job with another `endpoint` is called without them.",
+	Attributes: buildStrings(false, map[string]string{
+		options.Endpoint:  "The base URL of the REST API, for jobs that set no `endpoint`.",
+		flinkToken:        "A bearer token for a proxy in front of the cluster. Needs `endpoint`.",
+		caCertificate:     "The PEM certificates that verify every server. Default: the system's.",
+		clientCertificate: "The PEM certificate for mutual TLS. Needs `client_key` and `endpoint`.",
+		clientKey:         "The PEM private key of `client_certificate`.",
+	}),
 }
 
 func (*beamProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -144,9 +178,12 @@ func (*beamProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *p
 		},
 	}
 	for name, setting := range settings {
-		attributes[name] = schema.StringAttribute{Optional: true, Sensitive: name == credentials || name == accessToken, MarkdownDescription: setting.description()}
+		isSecret := name == credentials || name == accessToken
+		attributes[name] = schema.StringAttribute{Optional: true, Sensitive: isSecret, MarkdownDescription: setting.description()}
 	}
 	attributes[userProjectOverride] = schema.BoolAttribute{Optional: true, MarkdownDescription: settings[userProjectOverride].description()}
-	resp.Schema = schema.Schema{MarkdownDescription: "Runs Apache Beam pipelines, on Google Cloud Dataflow and on other runners.", Attributes: attributes}
-	resp.Schema.Blocks = map[string]schema.Block{externalCredentials: externalCredentialsBlock}
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Runs Apache Beam pipelines, on Google Cloud Dataflow and on other runners.",
+		Attributes:          attributes, Blocks: map[string]schema.Block{externalCredentials: externalCredentialsBlock},
+	}
 }
