@@ -72,7 +72,9 @@ func (c *Client) GetSavepointResult(ctx context.Context, jobID, triggerID string
 		return SavepointResult{NotFound: true}, nil
 	}
 	stackTrace := response.Operation.Failure.StackTrace
-	result := SavepointResult{Completed: response.Status.ID == "COMPLETED", Path: response.Operation.Location, FailureCause: ExtractRootCause(stackTrace)}
+	result := SavepointResult{
+		Completed: response.Status.ID == "COMPLETED", Path: response.Operation.Location, FailureCause: ExtractRootCause(stackTrace),
+	}
 	if match := writtenSavepointPattern.FindStringSubmatch(stackTrace); match != nil {
 		result.Path = match[1]
 	}

@@ -8,7 +8,9 @@ import (
 	"net"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // ErrNotFlink is wrapped by the error for a successful response that Flink would not send.
@@ -22,7 +24,8 @@ type ConnectionError struct {
 
 func (e *ConnectionError) Error() string {
 	if isTLSError(e.Err) {
-		return fmt.Sprintf("%s: %v; check the scheme of endpoint, and ca_certificate, client_certificate and client_key in the provider's flink attribute", e.Request, e.Err)
+		return fmt.Sprintf("%s: %v; check the scheme of endpoint, and ca_certificate, client_certificate and client_key "+
+			"in the provider's flink attribute", e.Request, e.Err)
 	}
 	return fmt.Sprintf("%s: the Flink cluster is unreachable: %v", e.Request, e.Err)
 }
@@ -73,18 +76,22 @@ func (e *ResponseError) Error() string {
 // mayNeedCredentials reports whether err is a TLS error, or a proxy's redirect or rejection.
 func mayNeedCredentials(err error) bool {
 	if responseErr, ok := errors.AsType[*ResponseError](err); ok {
-		return responseErr.StatusCode/100 == 3 || responseErr.StatusCode == http.StatusUnauthorized || responseErr.StatusCode == http.StatusForbidden ||
-			responseErr.StatusCode == http.StatusBadRequest && responseErr.stackTrace == ""
+		code := responseErr.StatusCode
+		isProxyRejection := code == http.StatusBadRequest && responseErr.stackTrace == ""
+		return code/100 == 3 || code == http.StatusUnauthorized || code == http.StatusForbidden || isProxyRejection
 	}
 	return isTLSError(err)
+}
+
+// Flink responds with 408 if a cancellation times out.
+var transientStatusCodes = []int{
+	http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
 }
 
 // IsTransient reports whether the same request may succeed later.
 func IsTransient(err error) bool {
 	if responseErr, ok := errors.AsType[*ResponseError](err); ok {
-		// Flink responds with 408 if a cancellation times out.
-		return responseErr.StatusCode == http.StatusRequestTimeout || responseErr.StatusCode == http.StatusTooManyRequests ||
-			responseErr.StatusCode >= http.StatusBadGateway && responseErr.StatusCode <= http.StatusGatewayTimeout || HasException(err, "AskTimeoutException")
+		return slices.Contains(transientStatusCodes, responseErr.StatusCode) || HasException(err, "AskTimeoutException")
 	}
 	_, ok := errors.AsType[*ConnectionError](err)
 	return ok && !isTLSError(err)
@@ -109,4 +116,36 @@ func GetRootCause(err error) string {
 		return responseErr.Cause
 	}
 	return ""
+}
+
+// maxCauseLength limits a root cause, in characters.
+const maxCauseLength = 1000
+
+var (
+	stackFramePattern = regexp.MustCompile(`(?m)^(\s+(at |\.\.\. \d+ |Suppressed: )|End of exception on server side>)`)
+	// wrapperPattern matches the classes that carry no information beyond their message.
+	wrapperPattern = regexp.MustCompile(`^(([\w.]+\.(CompletionException|ExecutionException|RestHandlerException|SerializedThrowable)): )+`)
+)
+
+// ExtractRootCause returns the innermost exception of a Java stack trace, as one line without frames.
+func ExtractRootCause(stackTrace string) string {
+	cause := strings.TrimPrefix(stackTrace, "<Exception on server side:")
+	const marker = "\nCaused by: "
+	if index := strings.LastIndex(cause, marker); index >= 0 {
+		cause = cause[index+len(marker):]
+	}
+	if frame := stackFramePattern.FindStringIndex(cause); frame != nil {
+		cause = cause[:frame[0]]
+	}
+	return wrapperPattern.ReplaceAllString(formatLine(cause, maxCauseLength), "")
+}
+
+// formatLine collapses white space and control characters, and truncates text to maxLength characters.
+func formatLine(text string, maxLength int) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	line := []rune(strings.Join(words, " "))
+	if len(line) > maxLength {
+		return string(line[:maxLength]) + "..."
+	}
+	return string(line)
 }

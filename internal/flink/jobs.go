@@ -3,6 +3,9 @@ package flink
 import (
 	"context"
 	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
 	"time"
 )
 
@@ -13,8 +16,6 @@ type JobState string
 const (
 	StateInitializing JobState = "INITIALIZING"
 	StateRunning      JobState = "RUNNING"
-	StateRestarting   JobState = "RESTARTING"
-	StateFailing      JobState = "FAILING"
 	StateCancelling   JobState = "CANCELLING"
 	StateFinished     JobState = "FINISHED"
 	StateFailed       JobState = "FAILED"
@@ -148,4 +149,38 @@ func (c *Client) GetFailureCause(ctx context.Context, jobID string) (string, err
 		} `json:"job-execution-result"`
 	}](ctx, c, joinPath("jobs", jobID, "execution-result"))
 	return ExtractRootCause(response.Result.Failure.StackTrace), err
+}
+
+var (
+	// metricNameReplacer replaces the characters that Flink's MetricQueryService does.
+	metricNameReplacer = strings.NewReplacer(" ", "_", ".", "_", ":", "_", ",", "_")
+	// namespacePattern matches a namespace and its separator if its end is certain: it has one segment, or ends with a class name.
+	namespacePattern = regexp.MustCompile(`^([^_]+_|.*_[A-Z][^_]*_)?$`)
+)
+
+// isCounterID reports whether id, which is OPERATOR.NAMESPACE_NAME, identifies the counter NAME or NAMESPACE.NAME.
+// A plain suffix comparison would take failed_records for records.
+func isCounterID(id, name string) bool {
+	namespace, hasName := strings.CutSuffix(id[strings.LastIndex(id, ".")+1:], metricNameReplacer.Replace(name))
+	return hasName && namespacePattern.MatchString(namespace)
+}
+
+// GetCounter sums the Beam counter name over a vertex's subtasks. Flink refreshes metrics every 10 seconds.
+func (c *Client) GetCounter(ctx context.Context, jobID, vertexID, name string) (sum float64, found bool, err error) {
+	path := joinPath("jobs", jobID, "vertices", vertexID, "subtasks", "metrics")
+	available, err := getJSON[[]struct{ ID string }](ctx, c, path)
+	var metricIDs []string
+	for _, metric := range available {
+		if isCounterID(metric.ID, name) {
+			metricIDs = append(metricIDs, metric.ID)
+		}
+	}
+	if len(metricIDs) == 0 {
+		return 0, false, err
+	}
+	values, err := getJSON[[]struct{ Sum float64 }](ctx, c, path+"?agg=sum&get="+url.QueryEscape(strings.Join(metricIDs, ",")))
+	for _, value := range values {
+		sum += value.Sum
+	}
+	return sum, len(values) > 0, err
 }

@@ -21,13 +21,18 @@ func newCommand(spec Spec) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := findExecutable(spec.Command[0], dir, getSearchPath(spec))
-	if err != nil {
-		return nil, err
+	cmd := &exec.Cmd{Dir: dir}
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), isPluginHandshake)
+	searchPath := os.Getenv("PATH")
+	for name, value := range spec.Env {
+		cmd.Env = append(cmd.Env, name+"="+value) // of two entries with one name, exec keeps the last
+		if name == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(name, "PATH") {
+			searchPath = value
+		}
 	}
-	cmd := &exec.Cmd{Path: path, Args: append([]string{path}, spec.Command[1:]...), Dir: dir}
-	cmd.Env = buildEnvironment(cmd.Environ(), spec)
-	return cmd, nil
+	cmd.Path, err = findExecutable(spec.Command[0], dir, searchPath)
+	cmd.Args = append([]string{cmd.Path}, spec.Command[1:]...)
+	return cmd, err
 }
 
 func resolveWorkingDirectory(dir string) (string, error) {
@@ -41,15 +46,6 @@ func resolveWorkingDirectory(dir string) (string, error) {
 		return "", fmt.Errorf("the working directory %q is not a directory", dir)
 	}
 	return filepath.Abs(dir)
-}
-
-func getSearchPath(spec Spec) string {
-	for name, value := range spec.Env {
-		if isSameVariableName(name, "PATH") {
-			return value
-		}
-	}
-	return os.Getenv("PATH")
 }
 
 // findExecutable is exec.LookPath with the program's working directory and PATH instead of the provider's.
@@ -82,25 +78,9 @@ func ResolvePath(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-func buildEnvironment(inherited []string, spec Spec) []string {
-	env := slices.DeleteFunc(inherited, func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return isPluginHandshake(name)
-	})
-	// Of two entries with one name, exec keeps the last.
-	for name, value := range spec.Env {
-		env = append(env, name+"="+value)
-	}
-	return env
-}
-
-// isPluginHandshake reports whether Terraform set the variable for the provider alone.
-func isPluginHandshake(name string) bool {
-	return name == "TF_PLUGIN_MAGIC_COOKIE" || strings.HasPrefix(name, "PLUGIN_")
-}
-
-func isSameVariableName(a, b string) bool {
-	return a == b || runtime.GOOS == "windows" && strings.EqualFold(a, b)
+// isPluginHandshake reports whether Terraform set the environment entry NAME=VALUE for the provider alone.
+func isPluginHandshake(entry string) bool {
+	return strings.HasPrefix(entry, "TF_PLUGIN_MAGIC_COOKIE=") || strings.HasPrefix(entry, "PLUGIN_")
 }
 
 func wrapStartError(name string, err error) error {

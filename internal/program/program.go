@@ -36,11 +36,10 @@ type Spec struct {
 
 // Process is a program that has been started.
 type Process struct {
-	output   *output
-	stop     chan struct{}
-	stopOnce sync.Once
-	done     chan struct{}
-	err      error
+	output      *output
+	requestStop func()
+	done        chan struct{}
+	err         error
 }
 
 // runningGroups maps the process group of each running program to the function that kills it.
@@ -59,9 +58,9 @@ func Start(spec Spec) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{output: newOutput(spec), stop: make(chan struct{}), done: make(chan struct{})}
-	started := make(chan error)
-	go p.run(cmd, started)
+	stop, started := make(chan struct{}), make(chan error)
+	p := &Process{output: newOutput(spec), requestStop: sync.OnceFunc(func() { close(stop) }), done: make(chan struct{})}
+	go p.run(cmd, started, stop)
 	if err := <-started; err != nil {
 		return nil, wrapStartError(spec.Command[0], err)
 	}
@@ -91,11 +90,11 @@ func (p *Process) Head() string {
 
 // Stop terminates the process group, kills it after stopGracePeriod, and returns once Done is closed.
 func (p *Process) Stop() {
-	p.stopOnce.Do(func() { close(p.stop) })
+	p.requestStop()
 	<-p.done
 }
 
-func (p *Process) run(cmd *exec.Cmd, started chan<- error) {
+func (p *Process) run(cmd *exec.Cmd, started chan<- error, stop <-chan struct{}) {
 	// Linux sends the parent-death signal when the thread that started the child ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -119,7 +118,7 @@ func (p *Process) run(cmd *exec.Cmd, started chan<- error) {
 	}()
 	select {
 	case <-exited:
-	case <-p.stop:
+	case <-stop:
 	}
 	stopGroup(group)
 	// In case the program has moved itself to another group.

@@ -2,11 +2,13 @@
 package redact
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // Placeholder replaces each secret.
@@ -25,11 +27,12 @@ type secretSet struct {
 
 // matcher replaces a fixed set of secrets.
 type matcher struct {
-	// replacer is nil if there are no secrets.
-	replacer *strings.Replacer
-	// maxLength is the length in bytes of the longest text that replacer matches.
+	redact func(text string) string
+	// maxLength is the length in bytes of the longest text that redact replaces.
 	maxLength int
 }
+
+var emptyMatcher = &matcher{redact: func(text string) string { return text }}
 
 // New returns a Redactor for secrets.
 func New(secrets []string) Redactor {
@@ -54,7 +57,7 @@ func (r Redactor) AddSecrets(secrets ...string) {
 
 func (r Redactor) getMatcher() *matcher {
 	if r.shared == nil {
-		return &matcher{}
+		return emptyMatcher
 	}
 	r.shared.mutex.Lock()
 	defer r.shared.mutex.Unlock()
@@ -66,7 +69,7 @@ func (r Redactor) getMatcher() *matcher {
 
 func newMatcher(secrets []string) *matcher {
 	if len(secrets) == 0 {
-		return &matcher{}
+		return emptyMatcher
 	}
 	// Placeholder replaces itself, so that redacting twice equals redacting once.
 	patterns := []string{Placeholder}
@@ -79,14 +82,7 @@ func newMatcher(secrets []string) *matcher {
 	for _, pattern := range patterns {
 		pairs = append(pairs, pattern, Placeholder)
 	}
-	return &matcher{strings.NewReplacer(pairs...), len(patterns[0])}
-}
-
-func (m *matcher) redact(text string) string {
-	if m.replacer == nil {
-		return text
-	}
-	return m.replacer.Replace(text)
+	return &matcher{strings.NewReplacer(pairs...).Replace, len(patterns[0])}
 }
 
 // Redact returns text with each secret replaced by Placeholder.
@@ -124,4 +120,41 @@ func NewContext(ctx context.Context, r Redactor) context.Context {
 func FromContext(ctx context.Context) Redactor {
 	r, _ := ctx.Value(contextKey{}).(Redactor)
 	return r
+}
+
+// ChunkSize is the approximate length of the chunks into which SplitLines splits a longer line.
+const ChunkSize = 16 << 10
+
+// SplitLines is a bufio.SplitFunc that yields lines with their terminators. It yields a long line in
+// chunks, each of which can be redacted separately.
+func (r Redactor) SplitLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	m := r.getMatcher()
+	// A secret may lie on either side of the split offset.
+	windowSize := ChunkSize + 2*m.maxLength + 1
+	data = data[:min(len(data), windowSize)]
+	switch newline := bytes.IndexByte(data, '\n'); {
+	case newline >= 0:
+		advance = newline + 1
+	case len(data) == windowSize:
+		advance = m.findSplitOffset(string(data))
+	case atEOF && len(data) > 0:
+		advance = len(data)
+	default:
+		return 0, nil, nil
+	}
+	return advance, data[:advance], nil
+}
+
+// findSplitOffset returns an offset in a full window that is inside neither a rune nor a secret.
+func (m *matcher) findSplitOffset(window string) int {
+	offset := ChunkSize + m.maxLength
+	for limit := offset - utf8.UTFMax; offset > limit && !utf8.RuneStart(window[offset]); {
+		offset--
+	}
+	// A Replacer does not report its matches, but a split inside a match changes its result.
+	redacted := m.redact(window)
+	for m != emptyMatcher && offset > 1 && m.redact(window[:offset])+m.redact(window[offset:]) != redacted {
+		offset--
+	}
+	return offset
 }

@@ -3,8 +3,6 @@
 package startup
 
 import (
-	"crypto/ecdh"
-	"crypto/rand"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -12,18 +10,11 @@ import (
 )
 
 func init() {
-	// The first P-521 key of a process computes a table, which takes as long as all package initialization. The plugin
-	// server needs that table for its TLS certificate. This key is discarded.
-	go func() { _, _ = ecdh.P521().GenerateKey(rand.Reader) }()
 	// The live heap is a few megabytes, so the default would collect all the time.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
-	disableUnusedLogs()
-}
-
-// disableUnusedLogs stops the SDK from formatting its trace logs while logging is off.
-func disableUnusedLogs() {
+	// The SDK would format its trace logs even while logging is off.
 	if !slices.ContainsFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "TF_LOG") && !strings.HasSuffix(variable, "=")
 	}) {

@@ -24,7 +24,8 @@ func ConvertDiagnostics(diagnostics []diagnostic.Diagnostic) diag.Diagnostics {
 		if source.Attribute != "" {
 			attributePath := ParsePath(source.Attribute)
 			if group, _, _ := strings.Cut(source.Attribute, "."); options.IsGroup(group) {
-				attributePath = path.Root(group) // Terraform cannot locate a member in the source, and would show only the resource's first line
+				// Terraform cannot locate a member in the source, and would show only the resource's first line.
+				attributePath = path.Root(group)
 			} else if source.Key != "" {
 				attributePath = attributePath.AtMapKey(source.Key)
 			}

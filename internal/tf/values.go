@@ -11,6 +11,59 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options"
 )
 
+// Decode reads an object's attributes, less those that are null. It works on the raw value, as the
+// framework's accessors cost more for each attribute than this does for them all.
+func Decode(object tftypes.Value) options.Config {
+	config := options.Config{}
+	for name, value := range convertValue[map[string]tftypes.Value](object) {
+		if !value.IsNull() {
+			config[name] = DecodeValue(value)
+		}
+	}
+	return config
+}
+
+// DecodeValue reads one value as an options.Config holds it.
+func DecodeValue(value tftypes.Value) any {
+	if !value.IsKnown() {
+		return options.Unknown{}
+	}
+	if value.IsNull() {
+		return nil
+	}
+	switch valueType := value.Type(); valueType.(type) {
+	case tftypes.List, tftypes.Set:
+		elements := convertValue[[]tftypes.Value](value)
+		items := make([]any, len(elements))
+		for i, element := range elements {
+			items[i] = DecodeValue(element)
+		}
+		return items
+	case tftypes.Map, tftypes.Object:
+		elements := convertValue[map[string]tftypes.Value](value)
+		entries := make(map[string]any, len(elements))
+		for key, element := range elements {
+			entries[key] = DecodeValue(element)
+		}
+		return entries
+	default:
+		switch {
+		case valueType.Is(tftypes.Number):
+			nearest, _ := new(convertValue[big.Float](value)).Float64()
+			return nearest
+		case valueType.Is(tftypes.Bool):
+			return convertValue[bool](value)
+		}
+		return convertValue[string](value)
+	}
+}
+
+// convertValue returns value as a T, or the zero T if it is null, unknown or of another type.
+func convertValue[T any](value tftypes.Value) (converted T) {
+	_ = value.As(&converted)
+	return converted
+}
+
 // Encode is the inverse of DecodeValue. A value of the wrong type, as another provider's
 // state may hold, becomes null.
 func Encode(valueType tftypes.Type, value any) tftypes.Value {
@@ -41,7 +94,8 @@ func Encode(valueType tftypes.Type, value any) tftypes.Value {
 		}
 	case float64:
 		// Terraform reads 0.8 at 512 bits, which is not the number that a float64 holds.
-		if exact, _, err := big.ParseFloat(strconv.FormatFloat(value, 'g', -1, 64), 10, 512, big.ToNearestEven); err == nil && valueType.Is(tftypes.Number) {
+		exact, _, err := big.ParseFloat(strconv.FormatFloat(value, 'g', -1, 64), 10, 512, big.ToNearestEven)
+		if err == nil && valueType.Is(tftypes.Number) {
 			return tftypes.NewValue(valueType, exact)
 		}
 	default:
@@ -66,8 +120,7 @@ func listElement(valueType tftypes.Type) tftypes.Type {
 // already have that value, so that they stay exactly as Terraform gave them.
 func Rewrite(object tftypes.Value, getValue func(name string, current any) any) tftypes.Value {
 	objectType, _ := object.Type().(tftypes.Object)
-	var attributes map[string]tftypes.Value
-	_ = object.As(&attributes) // callers pass a known object
+	attributes := convertValue[map[string]tftypes.Value](object)
 	var changed map[string]tftypes.Value
 	for name, value := range attributes {
 		current := DecodeValue(value)
@@ -87,8 +140,8 @@ func Rewrite(object tftypes.Value, getValue func(name string, current any) any) 
 // IsSameObject reports in constant time whether a and b share their attributes, as they do after a Rewrite that
 // changes none. It can be false for equal objects.
 func IsSameObject(a, b tftypes.Value) bool {
-	var first, second map[string]tftypes.Value
-	return a.As(&first) == nil && b.As(&second) == nil && len(first) > 0 && reflect.ValueOf(first).Pointer() == reflect.ValueOf(second).Pointer()
+	first, second := convertValue[map[string]tftypes.Value](a), convertValue[map[string]tftypes.Value](b)
+	return len(first) > 0 && reflect.ValueOf(first).Pointer() == reflect.ValueOf(second).Pointer()
 }
 
 // Overlay sets some of an object's attributes.
