@@ -59,18 +59,14 @@ func handleSignals() {
 		signal.Notify(hangup, syscall.SIGHUP)
 	}
 	go func(parentID int) {
-		for ticks := time.Tick(parentPollInterval); os.Getppid() == parentID; {
-			select {
-			case <-ticks:
-			case <-hangup:
-				exitWithPrograms()
-			}
+		for os.Getppid() == parentID {
+			time.Sleep(parentPollInterval)
 		}
-		exitWithPrograms()
+		hangup <- syscall.SIGHUP
 	}(os.Getppid())
-}
-
-func exitWithPrograms() {
-	program.KillAll()
-	os.Exit(1)
+	go func() {
+		<-hangup
+		program.KillAll()
+		os.Exit(1)
+	}()
 }

@@ -9,6 +9,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
 	"terraform.local/terraform-provider-beam/internal/options"
+	"terraform.local/terraform-provider-beam/internal/options/templates"
 	"terraform.local/terraform-provider-beam/internal/providerdata"
 	"terraform.local/terraform-provider-beam/internal/tf"
 	"terraform.local/terraform-provider-beam/internal/validators"
@@ -78,7 +79,7 @@ func buildLaunchSchema() schema.Schema {
 		"url":  buildOutput("The URL to POST `body` to, with an OAuth token."),
 		"body": buildOutput("The launch request, as JSON text."),
 	}
-	for _, option := range options.ListTemplateLaunchAttributes() {
+	for _, option := range templates.ListLaunchAttributes() {
 		attributes[option.Name] = tf.BuildInputAttribute(option, options.Templates, launchHelpOverrides[option.Name])
 	}
 	return schema.Schema{
@@ -94,11 +95,11 @@ var launchHelpOverrides = map[string]string{
 }
 
 func validateLaunch(config options.Config) diagnostics {
-	return options.ResolveTemplateLaunch(config).ValidateTemplateLaunch()
+	return templates.ResolveLaunch(config).ValidateTemplateLaunch()
 }
 
 func readLaunch(ctx context.Context, provider *providerdata.Data, config options.Config) (options.Config, diagnostics) {
-	desired, findings := applyProviderDefaults(ctx, provider, options.ResolveTemplateLaunch(config))
+	desired, findings := applyProviderDefaults(ctx, provider, templates.ResolveLaunch(config))
 	if desired == nil {
 		return nil, findings
 	}
@@ -114,7 +115,7 @@ func readLaunch(ctx context.Context, provider *providerdata.Data, config options
 
 func buildFlexSpecSchema() schema.Schema {
 	attributes := map[string]schema.Attribute{"json": buildOutput("The spec, as the content of a Cloud Storage object.")}
-	for _, option := range options.ListFlexSpecAttributes() {
+	for _, option := range templates.ListFlexSpecAttributes() {
 		help := ""
 		if option.Name == options.Labels {
 			help = "The default labels of the template's jobs."
@@ -129,11 +130,11 @@ func buildFlexSpecSchema() schema.Schema {
 }
 
 func validateFlexSpec(config options.Config) diagnostics {
-	_, findings := options.BuildFlexSpec(config)
+	_, findings := templates.BuildFlexSpec(config)
 	return findings
 }
 
 func readFlexSpec(_ context.Context, _ *providerdata.Data, config options.Config) (options.Config, diagnostics) {
-	spec, _ := options.BuildFlexSpec(config) // Terraform validates the known values before each read
+	spec, _ := templates.BuildFlexSpec(config) // Terraform validates the known values before each read
 	return options.Config{"json": spec}, nil
 }

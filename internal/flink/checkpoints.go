@@ -30,10 +30,7 @@ type Checkpoints struct {
 // GetCheckpoints reads a job's checkpoint statistics. They are empty if it takes no checkpoints.
 func (c *Client) GetCheckpoints(ctx context.Context, jobID string) (Checkpoints, error) {
 	checkpoints, err := getJSON[Checkpoints](ctx, c, joinPath("jobs", jobID, "checkpoints"))
-	if HasException(err, "Checkpointing has not been enabled") {
-		return Checkpoints{}, nil
-	}
-	return checkpoints, err
+	return checkpoints, ignoreException(err, "Checkpointing has not been enabled")
 }
 
 // StopRequest stops a job with a savepoint. Flink returns the first result for a repeated TriggerID.
@@ -110,8 +107,5 @@ func (c CheckpointConfig) IsRetainedOnCancellation() bool {
 // GetCheckpointConfig reads how a job takes checkpoints. It is empty if the job cannot take any.
 func (c *Client) GetCheckpointConfig(ctx context.Context, jobID string) (CheckpointConfig, error) {
 	config, err := getJSON[CheckpointConfig](ctx, c, joinPath("jobs", jobID, "checkpoints", "config"))
-	if HasException(err, "Checkpointing is not enabled") {
-		return CheckpointConfig{}, nil
-	}
-	return config, err
+	return config, ignoreException(err, "Checkpointing is not enabled")
 }

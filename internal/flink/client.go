@@ -161,10 +161,7 @@ func (c *Client) sendWithRetry(ctx context.Context, method, path string, body, r
 func (c *Client) sendJSON(ctx context.Context, method, path string, body, result any) error {
 	var encoded []byte
 	if body != nil {
-		var err error
-		if encoded, err = json.Marshal(body); err != nil {
-			return err
-		}
+		encoded, _ = json.Marshal(body) // the request types hold only strings and booleans
 	}
 	request, err := http.NewRequestWithContext(ctx, method, c.endpoint+path, bytes.NewReader(encoded))
 	if err != nil {
@@ -221,12 +218,11 @@ func (c *Client) executeRequest(request *http.Request, result any) error {
 }
 
 // joinPath builds a URL path from segments, each of which is escaped.
-func joinPath(segments ...string) string {
-	var path strings.Builder
+func joinPath(segments ...string) (path string) {
 	for _, segment := range segments {
-		path.WriteString("/" + url.PathEscape(segment))
+		path += "/" + url.PathEscape(segment)
 	}
-	return path.String()
+	return path
 }
 
 // Overview is the cluster's version and capacity.

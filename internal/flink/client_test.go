@@ -69,7 +69,8 @@ func TestListJobs_RejectsResponsesOfOtherServers(t *testing.T) {
 func TestRequests_OnlyIdempotentOnesAreRetried(t *testing.T) {
 	var requestCount atomic.Int32
 	client := newTestClient(t, func(w http.ResponseWriter, r *http.Request) {
-		if statusCode := map[int32]int{1: http.StatusBadGateway, 2: http.StatusBadGateway, 3: http.StatusRequestTimeout}[requestCount.Add(1)]; statusCode != 0 {
+		statusCodes := map[int32]int{1: http.StatusBadGateway, 2: http.StatusBadGateway, 3: http.StatusRequestTimeout}
+		if statusCode := statusCodes[requestCount.Add(1)]; statusCode != 0 {
 			w.WriteHeader(statusCode)
 			return
 		}
@@ -118,7 +119,8 @@ func TestDeleteJar_IgnoresOnlyMissingJar(t *testing.T) {
 
 func TestGetSavepointResult_ReturnsPathOfFailedStop(t *testing.T) {
 	client := newTestClient(t, respondWith(200, `{"status":{"id":"COMPLETED"},"operation":{"failure-cause":{"stack-trace":
-		"a.StopWithSavepointStoppingException: A savepoint has been created at: s3://b/savepoint-1, but the job failed\nCaused by: a.Commit: refused"}}}`))
+		"a.StopWithSavepointStoppingException: A savepoint has been created at: s3://b/savepoint-1, `+
+		`but the job failed\nCaused by: a.Commit: refused"}}}`))
 
 	actual, err := client.GetSavepointResult(t.Context(), "job", "trigger")
 
@@ -200,7 +202,9 @@ func TestCredentials_ReachOnlyTheirEndpoint(t *testing.T) {
 }
 
 func TestCanonicalizeEndpoint(t *testing.T) {
-	for endpoint, expected := range map[string]string{"https://a:443/b/": "https://a/b", "http://a:80": "http://a", "http://a:443": "http://a:443"} {
+	for endpoint, expected := range map[string]string{
+		"https://a:443/b/": "https://a/b", "http://a:80": "http://a", "http://a:443": "http://a:443",
+	} {
 		if actual := canonicalizeEndpoint(endpoint); actual != expected {
 			t.Errorf("%s: actual %s, expected %s", endpoint, actual, expected)
 		}

@@ -103,6 +103,14 @@ func HasException(err error, text string) bool {
 	return ok && strings.Contains(responseErr.stackTrace, text)
 }
 
+// ignoreException returns nil if HasException(err, text), and otherwise err.
+func ignoreException(err error, text string) error {
+	if HasException(err, text) {
+		return nil
+	}
+	return err
+}
+
 // IsJobNotFound reports whether Flink does not know the job. A 404 from a proxy or for a wrong
 // path is no such statement.
 func IsJobNotFound(err error) bool { return HasException(err, "FlinkJobNotFoundException") }

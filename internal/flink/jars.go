@@ -32,13 +32,9 @@ func (r *uploadResponse) isValid() bool { return r.Filename != "" }
 func (c *Client) UploadJar(ctx context.Context, name string, content io.Reader, size int64) (string, error) {
 	var envelope bytes.Buffer
 	writer := multipart.NewWriter(&envelope)
-	if _, err := writer.CreateFormFile("jarfile", name); err != nil {
-		return "", err
-	}
+	_, _ = writer.CreateFormFile("jarfile", name) // a write to a bytes.Buffer cannot fail
 	headerSize := envelope.Len()
-	if err := writer.Close(); err != nil {
-		return "", err
-	}
+	_ = writer.Close()
 	body := io.MultiReader(bytes.NewReader(envelope.Bytes()[:headerSize]), content, bytes.NewReader(envelope.Bytes()[headerSize:]))
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint+"/jars/upload", body)
 	if err != nil {
@@ -54,10 +50,7 @@ func (c *Client) UploadJar(ctx context.Context, name string, content io.Reader, 
 // DeleteJar removes an uploaded jar, and succeeds if it does not exist. Jobs that were started from it keep running.
 func (c *Client) DeleteJar(ctx context.Context, jarID string) error {
 	err := c.sendWithRetry(ctx, http.MethodDelete, joinPath("jars", jarID), nil, nil)
-	if HasException(err, jarID+" does not exist") {
-		return nil
-	}
-	return err
+	return ignoreException(err, jarID+" does not exist")
 }
 
 // Program is an invocation of a jar's main method.

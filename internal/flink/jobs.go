@@ -108,10 +108,7 @@ func (c *Client) GetPipelineOptions(ctx context.Context, jobID string) (map[stri
 // CancelJob requests a cancellation and does not wait. It does nothing to a terminated job.
 func (c *Client) CancelJob(ctx context.Context, jobID string) error {
 	err := c.sendWithRetry(ctx, http.MethodPatch, joinPath("jobs", jobID)+"?mode=cancel", nil, nil)
-	if HasException(err, "already reached another terminal state") {
-		return nil
-	}
-	return err
+	return ignoreException(err, "already reached another terminal state")
 }
 
 // Exception is one failure of a job.

@@ -19,7 +19,8 @@ func TestExtractRootCause(t *testing.T) {
 		"message of several lines": {"a.Invalid: missing:\r\n  --output\r\n\tat a.B.c(B.java:1)", "a.Invalid: missing: --output"},
 		"server-side envelope":     {"<Exception on server side:\na.Inner: text\n\nEnd of exception on server side>", "a.Inner: text"},
 		"wrapper classes": {
-			"java.util.concurrent.CompletionException: org.apache.flink.runtime.rest.handler.RestHandlerException: No jobs.\n\tat a.B.c(B.java:1)", "No jobs.",
+			"java.util.concurrent.CompletionException: org.apache.flink.runtime.rest.handler.RestHandlerException: No jobs.\n" +
+				"\tat a.B.c(B.java:1)", "No jobs.",
 		},
 		"long message": {strings.Repeat("é", 5000), strings.Repeat("é", maxCauseLength) + "..."},
 	} {

@@ -111,15 +111,11 @@ func (c Config) newServices() (*services, error) {
 	if err != nil {
 		return nil, err
 	}
-	loggerOption := option.WithLogger(discardLogger)
+	clientOption, loggerOption := option.WithHTTPClient(client), option.WithLogger(discardLogger)
 	dataflowRoot := strings.TrimSuffix(c.getDataflowEndpoint(), DataflowPath) + "/"
-	jobs, err := dataflow.NewService(context.Background(), option.WithHTTPClient(client), loggerOption, option.WithEndpoint(dataflowRoot))
-	if err != nil {
-		return nil, err
-	}
-	objects, err := storage.NewService(context.Background(), option.WithHTTPClient(client), loggerOption,
-		option.WithEndpoint(c.getStorageEndpoint()))
-	if err != nil {
+	jobs, dataflowErr := dataflow.NewService(context.Background(), clientOption, loggerOption, option.WithEndpoint(dataflowRoot))
+	objects, storageErr := storage.NewService(context.Background(), clientOption, loggerOption, option.WithEndpoint(c.getStorageEndpoint()))
+	if err := cmp.Or(dataflowErr, storageErr); err != nil {
 		return nil, err
 	}
 	jobs.UserAgent, objects.UserAgent = c.UserAgent, c.UserAgent

@@ -21,8 +21,11 @@ func TestListJobs_Pagination(t *testing.T) {
 	}{
 		"no jobs": {responses: []string{"200 {}"}},
 		"pages, one of them empty": {
-			responses: []string{`200 {"jobs": [{"id": "a"}], "nextPageToken": "p"}`, `200 {"nextPageToken": "q"}`, `200 {"jobs": [{"id": "a"}, null, {}, {"id": "b"}]}`},
-			ids:       "ab", tokens: "pq",
+			responses: []string{
+				`200 {"jobs": [{"id": "a"}], "nextPageToken": "p"}`, `200 {"nextPageToken": "q"}`,
+				`200 {"jobs": [{"id": "a"}, null, {}, {"id": "b"}]}`,
+			},
+			ids: "ab", tokens: "pq",
 		},
 		"a page that fails is read again": {
 			responses: []string{`200 {"jobs": [{"id": "a"}], "nextPageToken": "p"}`, "503", partial, `200 {"jobs": [{"id": "b"}]}`},
@@ -35,7 +38,8 @@ func TestListJobs_Pagination(t *testing.T) {
 		"no body":           {responses: []string{"204"}, incomplete: true},
 		"HTML from a proxy": {responses: []string{"200 <html>"}, incomplete: true},
 		"repeated page token": {
-			responses: []string{`200 {"nextPageToken": "p"}`, `200 {"nextPageToken": "q"}`, `200 {"nextPageToken": "p"}`}, tokens: "pq", incomplete: true,
+			responses: []string{`200 {"nextPageToken": "p"}`, `200 {"nextPageToken": "q"}`, `200 {"nextPageToken": "p"}`},
+			tokens:    "pq", incomplete: true,
 		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -61,7 +65,8 @@ func TestListJobs_Pagination(t *testing.T) {
 
 func TestListErrorMessages_ReturnsLastDistinctMessages(t *testing.T) {
 	page := func(next string, texts ...string) string {
-		return fmt.Sprintf(`200 {"nextPageToken": %q, "jobMessages": [null, {"messageText": "%s"}]}`, next, strings.Join(texts, `"}, {"messageText": "`))
+		return fmt.Sprintf(`200 {"nextPageToken": %q, "jobMessages": [null, {"messageText": "%s"}]}`,
+			next, strings.Join(texts, `"}, {"messageText": "`))
 	}
 	client, _ := newScriptedClient(page("p", "a", "b", "c"), `200 {"nextPageToken": "q"}`, page("", "c ", "", "d", "e", "f"))
 	messages, err := client.ListErrorMessages(t.Context(), testLocation, "1")
@@ -82,7 +87,8 @@ func TestDescribeJob_FallsBackToDefaultView(t *testing.T) {
 	if err != nil || job.Id != "1" || job.CurrentState != "JOB_STATE_FAILED" {
 		t.Fatalf("actual %+v, %v", job, err)
 	}
-	if first, second := transport.requests[0].URL.Query(), transport.requests[1].URL.Query(); first.Get("view") != "JOB_VIEW_DESCRIPTION" || second.Has("view") {
+	first, second := transport.requests[0].URL.Query(), transport.requests[1].URL.Query()
+	if first.Get("view") != "JOB_VIEW_DESCRIPTION" || second.Has("view") {
 		t.Errorf("requested %v, then %v", first, second)
 	}
 }
@@ -90,7 +96,9 @@ func TestDescribeJob_FallsBackToDefaultView(t *testing.T) {
 func TestResponse_MalformedBodyIsSuccessOrTransient(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for name, call := range idempotentCalls {
-			for _, response := range []string{"204", "200", "200 null", "200 {}", "200 []", `200 "text"`, "200 <html>", `200 {"id": 1, "jobs": 1}`, `200 {"snapshots": [null]}`} {
+			for _, response := range []string{
+				"204", "200", "200 null", "200 {}", "200 []", `200 "text"`, "200 <html>", `200 {"id": 1, "jobs": 1}`, `200 {"snapshots": [null]}`,
+			} {
 				client, _ := newScriptedClient(response)
 				if err := call(t.Context(), client); err != nil && (!gcp.IsTransient(err) || err.Error() == "EOF") {
 					t.Errorf("%s after %s: %v", name, response, err)
@@ -123,7 +131,9 @@ func TestRequest_EscapesPathSegments(t *testing.T) {
 	if err := errors.Join(readErr, getErr); err != nil {
 		t.Fatal(err)
 	}
-	for i, expected := range []string{"/storage/v1/b/b/o/my%20folder%2Fa%2Bb%3Fc%23d%252F", "/v1b3/projects/example.com%3Ap/locations/r/jobs/..%2Fx%3Fy"} {
+	for i, expected := range []string{
+		"/storage/v1/b/b/o/my%20folder%2Fa%2Bb%3Fc%23d%252F", "/v1b3/projects/example.com%3Ap/locations/r/jobs/..%2Fx%3Fy",
+	} {
 		if actual := transport.requests[i].URL.EscapedPath(); actual != expected {
 			t.Errorf("requested %s, expected %s", actual, expected)
 		}

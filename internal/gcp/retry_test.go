@@ -11,7 +11,10 @@ import (
 	"terraform.local/terraform-provider-beam/internal/gcp"
 )
 
-var transientFailures = []string{"408", "429", "500", "502 <html>Bad gateway</html>", "503", "504", `499 {"error": {"status": "CANCELLED"}}`, connectionDropped, bodyTruncated}
+var transientFailures = []string{
+	"408", "429", "500", "502 <html>Bad gateway</html>", "503", "504", `499 {"error": {"status": "CANCELLED"}}`,
+	connectionDropped, bodyTruncated,
+}
 
 func TestRetry_IdempotentCallsRetryTransientErrors(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

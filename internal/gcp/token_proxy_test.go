@@ -15,7 +15,9 @@ import (
 func TestTokenProxy_RejectsInvalidRefreshToken(t *testing.T) {
 	t.Parallel()
 	const token = "the-providers-token"
-	client := gcp.New(gcp.Config{AccessToken: token, DataflowEndpoint: "http://127.0.0.1/v1b3/", StorageEndpoint: "http://127.0.0.1/storage/v1/"})
+	client := gcp.New(gcp.Config{
+		AccessToken: token, DataflowEndpoint: "http://127.0.0.1/v1b3/", StorageEndpoint: "http://127.0.0.1/storage/v1/",
+	})
 	proxy, err := client.StartTokenProxy(t.Context(), "example-project")
 	if err != nil {
 		t.Fatal(err)

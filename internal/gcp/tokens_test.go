@@ -11,7 +11,8 @@ import (
 
 func TestToken_RetriesOnlyTransientErrors(t *testing.T) {
 	const (
-		refreshable   = `{"type": "external_account_authorized_user", "client_id": "c", "client_secret": "s", "refresh_token": "r", "token_url": "http://127.0.0.1/token"}`
+		refreshable = `{"type": "external_account_authorized_user", "client_id": "c", "client_secret": "s",
+			"refresh_token": "r", "token_url": "http://127.0.0.1/token"}`
 		account       = "etl@example.com"
 		tokenResponse = `200 {"access_token": "t", "expires_in": 3600, "accessToken": "t", "expireTime": "2100-01-01T00:00:00Z"}`
 	)
@@ -53,7 +54,8 @@ func TestToken_MissingFileIsNotRetryable(t *testing.T) {
 		for _, credentials := range []string{"", federated} {
 			config := (&scriptedTransport{responses: []string{successResponse}}).newConfig()
 			config.AccessToken, config.Credentials = "", credentials
-			if _, err := gcp.New(config).GetJob(t.Context(), testLocation, "1"); err == nil || gcp.IsTransient(err) || !strings.Contains(err.Error(), "absent.json") {
+			_, err := gcp.New(config).GetJob(t.Context(), testLocation, "1")
+			if err == nil || gcp.IsTransient(err) || !strings.Contains(err.Error(), "absent.json") {
 				t.Errorf("credentials %q: %v", credentials, err)
 			}
 		}

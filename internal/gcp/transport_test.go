@@ -37,7 +37,8 @@ func (s *scriptedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	case connectionDropped:
 		return nil, io.ErrUnexpectedEOF
 	case bodyTruncated:
-		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(io.MultiReader(strings.NewReader(`{"id`), iotest.ErrReader(errors.New("stream error"))))}, nil
+		body := io.MultiReader(strings.NewReader(`{"id`), iotest.ErrReader(errors.New("stream error")))
+		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(body)}, nil
 	}
 	status, body, _ := strings.Cut(response, " ")
 	code, err := strconv.Atoi(status)
@@ -45,7 +46,9 @@ func (s *scriptedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func (s *scriptedTransport) newConfig() gcp.Config {
-	return gcp.Config{AccessToken: "dummy", Transport: s, DataflowEndpoint: "http://127.0.0.1/v1b3/", StorageEndpoint: "http://127.0.0.1/storage/v1/"}
+	return gcp.Config{
+		AccessToken: "dummy", Transport: s, DataflowEndpoint: "http://127.0.0.1/v1b3/", StorageEndpoint: "http://127.0.0.1/storage/v1/",
+	}
 }
 
 func newScriptedClient(responses ...string) (*gcp.Client, *scriptedTransport) {
@@ -80,7 +83,8 @@ var idempotentCalls = map[string]clientCall{
 		return c.RequestState(ctx, testLocation, "1", "JOB_STATE_DRAINED")
 	},
 	"UpdateInFlight": func(ctx context.Context, c *gcp.Client) error {
-		return c.UpdateInFlight(ctx, testLocation, "1", &dataflow.RuntimeUpdatableParams{MaxNumWorkers: 3}, "runtime_updatable_params.max_num_workers")
+		return c.UpdateInFlight(ctx, testLocation, "1", &dataflow.RuntimeUpdatableParams{MaxNumWorkers: 3},
+			"runtime_updatable_params.max_num_workers")
 	},
 	"GetSnapshot": func(ctx context.Context, c *gcp.Client) error { return getError(c.GetSnapshot(ctx, testLocation, "1")) },
 	"ListSnapshots": func(ctx context.Context, c *gcp.Client) error {

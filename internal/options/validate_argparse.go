@@ -77,7 +77,7 @@ func (r *Resolved) CheckScript(path, source string) (diagnostics []diagnostic.Di
 	beamFlags, configured := r.listBeamFlags(true), r.listOwnFlags()
 	// argparse prefers an exact match to an abbreviation.
 	abbreviations := slices.DeleteFunc(slices.Clone(beamFlags), func(name string) bool { return slices.Contains(defined, name) })
-	for _, name := range sortedSet(defined) {
+	for _, name := range SortedSet(defined) {
 		var finding diagnostic.Diagnostic
 		consumed := findAbbreviation(name, abbreviations)
 		// A configured flag is passed last, and so keeps its value. That does not give Beam its --update.

@@ -18,24 +18,18 @@ const (
 	tailBytes = 8 << 10
 )
 
-// output reads a program's stdout and stderr, calls onLine for each line, and stores the first and last lines.
+// output reads a program's stdout and stderr, calls OnLine for each line, and stores the first and last lines.
 type output struct {
-	redactor redact.Redactor
-	onLine   func(line string)
-
+	spec    Spec
 	pipes   []*os.File
 	readers sync.WaitGroup
 
-	// deliveryMutex is separate from linesMutex, so that onLine can call Tail.
+	// deliveryMutex is separate from linesMutex, so that OnLine can call Tail.
 	deliveryMutex         sync.Mutex
 	linesMutex            sync.Mutex
 	firstLines, lastLines []string
 	// size is the length of all lines so far, each with a line ending.
 	size int64
-}
-
-func newOutput(spec Spec) *output {
-	return &output{redactor: spec.Redactor, onLine: spec.OnLine}
 }
 
 // newPipe returns the writing end of a pipe that is read until every writer closes it.
@@ -48,7 +42,7 @@ func (o *output) newPipe() (*os.File, error) {
 	o.readers.Go(func() {
 		lines := bufio.NewScanner(reader)
 		lines.Buffer(make([]byte, 2*redact.ChunkSize), math.MaxInt) // SplitLines limits a token's length
-		lines.Split(o.redactor.SplitLines)
+		lines.Split(o.spec.Redactor.SplitLines)
 		for lines.Scan() {
 			o.processLine(lines.Text())
 		}
@@ -70,13 +64,13 @@ func (o *output) finish() {
 }
 
 func (o *output) processLine(raw string) {
-	line := strings.ToValidUTF8(strings.TrimRight(o.redactor.Redact(raw), "\r\n"), "\uFFFD")
+	line := strings.ToValidUTF8(strings.TrimRight(o.spec.Redactor.Redact(raw), "\r\n"), "\uFFFD")
 
 	o.deliveryMutex.Lock()
 	defer o.deliveryMutex.Unlock()
 	o.storeLine(line)
-	if o.onLine != nil {
-		o.onLine(line)
+	if o.spec.OnLine != nil {
+		o.spec.OnLine(line)
 	}
 }
 

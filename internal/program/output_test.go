@@ -13,10 +13,10 @@ func TestOutput_LongLineIsNotSplitInsideSecret(t *testing.T) {
 	const secret = "*pässword"
 	for padding := redact.ChunkSize - 2*len(secret); padding < redact.ChunkSize+8*len(secret); padding++ {
 		var chunks []string
-		out := newOutput(Spec{
+		out := output{spec: Spec{
 			Redactor: redact.New([]string{secret}),
 			OnLine:   func(line string) { chunks = append(chunks, line) },
-		})
+		}}
 		pipe, err := out.newPipe()
 		if err != nil {
 			t.Fatal(err)
@@ -30,7 +30,8 @@ func TestOutput_LongLineIsNotSplitInsideSecret(t *testing.T) {
 		}
 		out.finish()
 
-		if actual, expected := strings.TrimLeft(strings.Join(chunks, ""), "x"), strings.Repeat(redact.Placeholder, 8); actual != expected || len(chunks) != 2 {
+		actual, expected := strings.TrimLeft(strings.Join(chunks, ""), "x"), strings.Repeat(redact.Placeholder, 8)
+		if actual != expected || len(chunks) != 2 {
 			t.Errorf("after %d bytes: actual %q in %d pieces, expected %q in 2", padding, actual, len(chunks), expected)
 		}
 	}

@@ -36,7 +36,7 @@ type Spec struct {
 
 // Process is a program that has been started.
 type Process struct {
-	output      *output
+	output      output
 	requestStop func()
 	done        chan struct{}
 	err         error
@@ -59,7 +59,7 @@ func Start(spec Spec) (*Process, error) {
 		return nil, err
 	}
 	stop, started := make(chan struct{}), make(chan error)
-	p := &Process{output: newOutput(spec), requestStop: sync.OnceFunc(func() { close(stop) }), done: make(chan struct{})}
+	p := &Process{output: output{spec: spec}, requestStop: sync.OnceFunc(func() { close(stop) }), done: make(chan struct{})}
 	go p.run(cmd, started, stop)
 	if err := <-started; err != nil {
 		return nil, wrapStartError(spec.Command[0], err)

@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"cmp"
+	"fmt"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -13,13 +15,22 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options"
 )
 
+var domainPattern = regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+$`)
+
 // buildClientConfig returns the settings of the Google client.
 func (s settingParser) buildClientConfig() gcp.Config {
+	override, err := strconv.ParseBool(strings.ToLower(cmp.Or(s.values[userProjectOverride], "false")))
+	if err != nil {
+		s.reportInvalid(userProjectOverride, "USER_PROJECT_OVERRIDE must be true or false, but is %q.", s.values[userProjectOverride])
+	}
+	domain := strings.ToLower(s.values[universeDomain])
+	s.requireValid(universeDomain, domainPattern.MatchString(domain), "a domain name, such as `"+gcp.DefaultUniverseDomain+"`")
+	timeout, err := time.ParseDuration(strings.ToLower(s.values[requestTimeout]))
+	s.requireValid(requestTimeout, err == nil && timeout >= 0, "a duration, such as `60s`")
 	config := gcp.Config{
 		Credentials: s.values[credentials], AccessToken: s.values[accessToken], ExternalAccount: s.parseExternalCredentials(),
 		ImpersonateServiceAccount: s.parseServiceAccount(impersonate, s.values[impersonate]), Scopes: s.listItems(scopes),
-		BillingProject: s.values[billingProject], UserProjectOverride: s.parseUserProjectOverride(),
-		UniverseDomain: s.parseUniverseDomain(), RequestTimeout: s.parseRequestTimeout(),
+		BillingProject: s.values[billingProject], UserProjectOverride: override, UniverseDomain: domain, RequestTimeout: timeout,
 		DataflowEndpoint:       s.parseEndpoint(dataflowEndpoint, gcp.DataflowPath),
 		StorageEndpoint:        s.parseEndpoint(storageEndpoint, gcp.StoragePath),
 		IAMCredentialsEndpoint: s.parseEndpoint(iamCredentialsEndpoint, gcp.IAMCredentialsPath),
@@ -80,45 +91,21 @@ func (s settingParser) parseServiceAccount(attribute, configured string) string 
 	return ""
 }
 
-func (s settingParser) parseUserProjectOverride() bool {
-	configured := s.values[userProjectOverride]
-	override, err := strconv.ParseBool(strings.ToLower(configured))
-	if err != nil && configured != "" {
-		s.reportInvalid(userProjectOverride, "USER_PROJECT_OVERRIDE must be true or false, but is %q.", configured)
+// requireValid reports a setting that is set but not valid.
+func (s settingParser) requireValid(attribute string, isValid bool, expectedForm string) {
+	if configured := s.values[attribute]; configured != "" && !isValid {
+		s.reportInvalid(attribute, "%s must be %s, but is %q.", attribute, expectedForm, configured)
 	}
-	return override
-}
-
-var domainPattern = regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+$`)
-
-func (s settingParser) parseUniverseDomain() string {
-	domain := strings.ToLower(s.values[universeDomain])
-	if domain != "" && !domainPattern.MatchString(domain) {
-		s.reportInvalid(universeDomain, "%s must be a domain name, such as `%s`, but is %q.",
-			universeDomain, gcp.DefaultUniverseDomain, s.values[universeDomain])
-	}
-	return domain
-}
-
-func (s settingParser) parseRequestTimeout() time.Duration {
-	configured := s.values[requestTimeout]
-	timeout, err := time.ParseDuration(strings.ToLower(configured))
-	if configured != "" && (err != nil || timeout < 0) {
-		s.reportInvalid(requestTimeout, "%s must be a duration, such as `60s`, but is %q.", requestTimeout, configured)
-	}
-	return timeout
 }
 
 func (s settingParser) parseEndpoint(attribute, suffix string) string {
-	configured := s.values[attribute]
-	if configured == "" {
+	if s.values[attribute] == "" {
 		return ""
 	}
-	normalized := strings.TrimRight(configured, "/") + "/"
-	if parsed, err := url.Parse(normalized); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" ||
-		!strings.HasSuffix(normalized, suffix) || strings.ContainsAny(normalized, "?#") {
-		s.reportInvalid(attribute, "%s must be an http or https URL that ends in %s, such as `http://127.0.0.1:8085%[2]s`, but is %q.",
-			attribute, suffix, configured)
-	}
+	normalized := strings.TrimRight(s.values[attribute], "/") + "/"
+	parsed, err := url.Parse(normalized)
+	isHTTP := err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	s.requireValid(attribute, isHTTP && strings.HasSuffix(normalized, suffix) && !strings.ContainsAny(normalized, "?#"),
+		fmt.Sprintf("an http or https URL that ends in %s, such as `http://127.0.0.1:8085%[1]s`", suffix))
 	return normalized
 }

@@ -45,7 +45,8 @@ func buildAttribute(option *options.Option, kind options.Kind, computed bool, de
 			members[member.ShortName()] = buildAttribute(member, kind, false, describe)
 		}
 		if option.Type == options.ObjectList {
-			return schema.ListNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: members}, MarkdownDescription: help}
+			element := schema.NestedAttributeObject{Attributes: members}
+			return schema.ListNestedAttribute{Optional: true, NestedObject: element, MarkdownDescription: help}
 		}
 		return schema.SingleNestedAttribute{Optional: true, Attributes: members, MarkdownDescription: help}
 	case options.Int, options.Float: // the framework's Int64 reports a fraction as a provider bug

@@ -15,26 +15,23 @@ func Rule(rule options.Rule) []validator.String { return Parses(rule.Describe(),
 
 // Parses validates a string attribute with a parser whose error completes "ATTRIBUTE ...".
 func Parses[T any](expectedForm string, parse func(string) (T, error)) []validator.String {
-	return []validator.String{parser{expectedForm, func(text string) error {
-		_, err := parse(text)
-		return err
-	}}}
+	return []validator.String{parser[T]{expectedForm, parse}}
 }
 
-type parser struct {
+type parser[T any] struct {
 	expectedForm string
-	check        func(string) error
+	parse        func(string) (T, error)
 }
 
-func (p parser) Description(context.Context) string { return "must be " + p.expectedForm }
+func (p parser[T]) Description(context.Context) string { return "must be " + p.expectedForm }
 
-func (p parser) MarkdownDescription(ctx context.Context) string { return p.Description(ctx) }
+func (p parser[T]) MarkdownDescription(ctx context.Context) string { return p.Description(ctx) }
 
-func (p parser) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+func (p parser[T]) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
 		return
 	}
-	if err := p.check(req.ConfigValue.ValueString()); err != nil {
+	if _, err := p.parse(req.ConfigValue.ValueString()); err != nil {
 		resp.Diagnostics.AddAttributeError(req.Path, "Invalid value for "+req.Path.String(), fmt.Sprintf("%s %v.", req.Path, err))
 	}
 }
