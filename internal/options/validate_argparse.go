@@ -36,7 +36,8 @@ func (r *Resolved) listBeamFlags(includesUpdate bool) (names []string) {
 	launch := Launch{Labels: r.Entries(Labels), Restore: true}
 	if r.OnDataflow() {
 		launch.Labels, launch.Async = map[string]string{LaunchLabel: ""}, r.Text(WaitUntil) != WaitDone
-		launch.Update = includesUpdate && r.Text(Streaming) != textFalse && cmp.Or(r.Text(RolloutStrategy), StrategyUpdate) == StrategyUpdate
+		// Only a batch job is awaited until it is done, and it is never updated.
+		launch.Update = includesUpdate && launch.Async && cmp.Or(r.Text(RolloutStrategy), StrategyUpdate) == StrategyUpdate
 	}
 	ownFlags := r.listOwnFlags()
 	for _, argument := range r.BuildArguments(launch) {

@@ -12,7 +12,7 @@ func TestCheckScript_CoversEveryLaunch(t *testing.T) {
 		{``, "update_schema", streaming, `error: the provider's --update for its abbreviation`},
 		{``, "update_schema", streaming + `, "parameters": {"update_schema": "a"}`, `error: the provider's --update for`},
 		{``, "update_schema", dataflow, `warning: the provider's --update for its abbreviation`},
-		{``, "update_schema", dataflow + `, "streaming": false`, ``},
+		{``, "update_schema", dataflow + `, "wait_until": "done"`, ``},
 		{``, "update_schema", streaming + `, "rollout": {"strategy": "parallel"}`, ``},
 		{``, "update_schema", `"runner": "direct", "streaming": true`, ``},
 		{`allow_abbrev=False`, "update_schema", streaming, ``},
