@@ -15,7 +15,6 @@ func formatCheckedJob(name, lines string) string {
 resource "beam_dataflow_job" %[1]q {
   name              = %[1]q
   template_gcs_path = %[2]q
-  temp_gcs_location = "gs://example-bucket/tmp"
   %[3]s
 }
 `, name, acctest.ClassicStreaming, lines)
