@@ -20,7 +20,8 @@ func TestState_Version0KeepsAllAttributes(t *testing.T) {
 	cli.Write(t, acctest.NewService(t, simulator.Config{}).Provider()+acctest.ReadFile(t, fixture, "main.tf"))
 
 	plan := cli.RunJSON(t, nil, "plan", "-refresh=false", "-out="+planFileName)
-	acctest.AssertEqual(t, "actions", fmt.Sprint(plan.Actions), "map[beam_dataflow_job.imported:update beam_flex_template_job.updating:update]")
+	acctest.AssertEqual(t, "actions", fmt.Sprint(plan.Actions),
+		"map[beam_dataflow_job.imported:update beam_flex_template_job.updating:update]")
 	acctest.AssertContains(t, plan.Output, `\"updating\" has a launch in progress`)
 
 	saved := acctest.Decode[tfjson.Plan](t, cli.Run(t, "show", "-json", planFileName))

@@ -18,20 +18,22 @@ var privateKeys = map[string][]string{
 	"": {
 		"adopted", "moved", "no_secrets", "streaming_engine", "scaled", "owed", "inherited", "gone", "errors", "attempt", "job_name", "source",
 		"successor", "rollout", "discarded", "replaced_job_ids", "retiring_jobs", "scaling_baseline", "unmanaged_options", "last_run_config",
-		"open_launch_token", "outline", "default_options", "planned_launch",
+		"restored_from", "saved_state", "open_launch_token", "outline", "default_options", "planned_launch",
 	},
 	"adopted.": {"options", "maps", "parsed", "partial", "experiments"},
 	"attempt.": {
 		"token", "others", "job_id", "replaces", "config", "labels", "type", "owed", "no_secrets", "streaming_engine", "job_name", "source",
-		"rollout", "scaling_baseline", "parallel",
+		"restored_from", "rollout", "scaling_baseline", "parallel",
 	},
-	"source.":           {"digest", "self_contained", "data"},
-	"successor.":        {"hash", "config"},
-	"rollout.":          {"state", "strategy", "previous", "snapshot_id"},
-	"rollout.previous.": {"job_id", "type", "config", "labels", "private"},
-	"retiring_jobs.0.":  {"id", "name", "state", "type", "by_service"},
-	"outline.":          {"id", "state", "config"},
-	"planned_launch.":   {"config", "journal_key", "template_digest", "error_summaries"},
+	"source.":                  {"digest", "self_contained", "data"},
+	"source.data.operators.0.": {"id", "name"},
+	"saved_state.":             {"path", "loss_reason"},
+	"successor.":               {"hash", "config"},
+	"rollout.":                 {"state", "strategy", "previous", "snapshot_id"},
+	"rollout.previous.":        {"job_id", "type", "config", "labels", "private"},
+	"retiring_jobs.0.":         {"id", "name", "state", "type", "by_service"},
+	"outline.":                 {"id", "state", "config"},
+	"planned_launch.":          {"config", "journal_key", "template_digest", "error_summaries"},
 }
 
 func TestRecordings_HoldEveryPrivateKey(t *testing.T) {
@@ -48,6 +50,8 @@ func TestRecordings_HoldEveryPrivateKey(t *testing.T) {
 		maps.Copy(values, expected.Plan.PlannedLaunch)
 	}
 
+	// The other members of source.data are those of a Flex spec.
+	acctest.AssertEqual[any](t, "source.data.portable", values["source.data.portable"], true)
 	for prefix, expected := range privateKeys {
 		actual := map[string]bool{}
 		for path := range values {

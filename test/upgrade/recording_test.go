@@ -33,7 +33,10 @@ type recording struct {
 	// RunsProgram is true if an apply can start a process, which rules out simulated time.
 	RunsProgram bool `json:",omitempty"`
 	// Journal holds the gs:// URL of each journal object, and the path in the user's cache directory of each journal file.
+	// For Flink it holds the name of each journal jar and lease jar.
 	Journal []string `json:",omitempty"`
+	// Endpoint is the URL that the Flink cluster had.
+	Endpoint string `json:",omitempty"`
 }
 
 // storedInstance is a state.json: one resource instance as Terraform stores it. It is null if state has no instance.
@@ -47,7 +50,8 @@ type storedInstance struct {
 // planResult is what the provider plans for a recording.
 type planResult struct {
 	// Action is Terraform's action. It is "error" if the plan fails.
-	Action string
+	Action         string
+	ErrorSummaries []string `json:",omitempty"`
 	// PlannedAction is the attribute planned_action of a plan that has changes.
 	PlannedAction string `json:",omitempty"`
 	// ChangedAttributes names the stored attributes that the plan changes, with "?" after an unknown one.

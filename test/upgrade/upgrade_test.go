@@ -57,7 +57,8 @@ func restoreRecording(t *testing.T, directory string) (acctest.Workspace, *accte
 	cli.Dir = filepath.Join(root, directory)
 	cli.Env = append(cli.Env, "PATH="+root+":"+os.Getenv("PATH"), "TF_VAR_simulator="+service.URL)
 	cli.Env = append(cli.Env, service.GetProviderEnvironment()...)
-	acctest.WriteFile(t, filepath.Join(cli.Dir, acctest.StateFileName), strings.ReplaceAll(service.ReplayRecording(t, cli.Dir), recordedRoot, root))
+	state := strings.ReplaceAll(service.ReplayRecording(t, cli.Dir), recordedRoot, root)
+	acctest.WriteFile(t, filepath.Join(cli.Dir, acctest.StateFileName), state)
 	cli.Run(t, "init")
 	return cli, service
 }
