@@ -104,10 +104,10 @@ type Option struct {
 
 	// flags lists the SDKs whose flag is named after the attribute: in camel case in Java, and unchanged in Python and Go.
 	flags sdkSet
-	// flagName, in snake case, replaces the attribute's name in those flags.
-	flagName string
 	// list names the raw list in which the option is an Item that is named after the attribute.
 	list string
+	// flagName, in snake case, replaces the attribute's name in those flags and that item.
+	flagName string
 	// isSetting marks an attribute of the resource that is not a pipeline option.
 	isSetting bool
 	// constraints are the option's rules that involve other options or the job type.

@@ -227,10 +227,8 @@ var schedulesOption = &Option{
 		{Name: scheduleCrontab, Presence: Required, Rule: crontabRule, Help: "When each period starts."},
 		{Name: scheduleDuration, Presence: Required, Rule: scheduleDurationRule, Help: "How long each period lasts."},
 		{Name: scheduleTimeZone, Rule: timeZoneRule, Default: "`UTC`", Help: "The time zone of `crontab`."},
-		{
-			Name: schedulePriority, Type: Int, Rule: integerRule(0, MaxExactInteger, "1"), Default: "0",
-			Help: "The schedule with the highest priority applies when periods overlap.",
-		},
+		newOption(schedulePriority, Int, integerRule(0, MaxExactInteger, "1"), "0",
+			"The schedule with the highest priority applies when periods overlap."),
 		newScheduledOption(minWorkers, "minWorkerCount"),
 		newScheduledOption(maxWorkers, "maxWorkerCount"),
 		newScheduledOption("worker_utilization_hint", "cpuUtilizationTarget"),

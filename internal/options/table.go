@@ -271,10 +271,9 @@ var streamingOptions = newSection(Option{Subject: "Streaming"}, []*Option{
 })
 
 var customOptions = newSection(Option{Subject: "Parameters and raw options", Change: Update}, []*Option{
-	{
-		Name: Parameters, Type: Map, Only: DataflowKinds | FlinkJar, Rule: parameterRule,
-		Help: "The pipeline's own options, spelled as it declares them. A `null` value is left out. A Beam option is also recognized here.",
-	},
+	newOption(Parameters, Map, parameterRule, "",
+		"The pipeline's own options, spelled as it declares them. A `null` value is left out. A Beam option is also recognized here.").
+		withKinds(DataflowKinds | FlinkJar),
 	{
 		Name: Labels, Type: Map, Rule: labelRule, flags: java | golang, Python: flag("labels", "label"), Field: "additionalUserLabels",
 		Shown: ResponseMapping{Never: true},

@@ -148,10 +148,8 @@ func clusterPathRule(example string) Rule {
 }
 
 var flinkJobSettings = newSection(Option{Subject: "Flink job", Only: FlinkJar, isSetting: true}, []*Option{
-	{
-		Name: Endpoint, Rule: EndpointRule, Default: "the provider's `flink.endpoint`",
-		Help: "The base URL of the session cluster's REST API. It can name another cluster only while the job is stopped.",
-	},
+	newOption(Endpoint, String, EndpointRule, "the provider's `flink.endpoint`",
+		"The base URL of the session cluster's REST API. It can name another cluster only while the job is stopped."),
 	{
 		Name: Jar, Presence: Required, Rule: patternRule(`\PC+`, "a local path", "target/pipeline.jar").withNotEmpty(),
 		Help: "The jar with the pipeline and its dependencies. New content changes `jar_sha256`, which updates the job.",
@@ -171,10 +169,8 @@ var flinkJobSettings = newSection(Option{Subject: "Flink job", Only: FlinkJar, i
 		Default: "the cluster's `execution.checkpointing.savepoint-dir`",
 		Help:    "The directory for the savepoints of updates and stops.",
 	},
-	{
-		Name: RestoreFrom, Rule: clusterPathRule("s3://example-bucket/savepoints/savepoint-a90a22-69ec000dfba6"),
-		Help: "The savepoint or checkpoint from which the first job starts. A new value also recovers a job that no longer runs.",
-	},
+	newOption(RestoreFrom, String, clusterPathRule("s3://example-bucket/savepoints/savepoint-a90a22-69ec000dfba6"), "",
+		"The savepoint or checkpoint from which the first job starts. A new value also recovers a job that no longer runs."),
 	{
 		Name: WaitUntil, Presence: Defaulted, Rule: oneOf(WaitSubmitted, WaitRunning, WaitDone), Fallback: constantFallback(WaitRunning),
 		Default: "`running`",

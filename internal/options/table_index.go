@@ -27,6 +27,11 @@ const (
 	allSDKs = java | python | golang
 )
 
+// newOption returns an option that has no flag.
+func newOption(name string, valueType Type, rule Rule, defaultText, help string) *Option {
+	return &Option{Name: name, Type: valueType, Rule: rule, Default: defaultText, Help: help}
+}
+
 // newFlag returns an option whose flag has the conventional name in each of sdks.
 func newFlag(name string, sdks sdkSet, valueType Type, rule Rule, defaultText, help string) *Option {
 	return &Option{Name: name, flags: sdks, Type: valueType, Rule: rule, Default: defaultText, Help: help}
@@ -42,7 +47,7 @@ func newItemSwitch(name, list, help string) *Option {
 	return &Option{Name: name, list: list, Type: Bool, Help: help}
 }
 
-// newItem returns an option that is sent as NAME=VALUE in list.
+// newItem returns an option that is sent in list, as NAME=VALUE or, for a boolean, as NAME.
 func newItem(name, list string, valueType Type, rule Rule, defaultText, help string) *Option {
 	return &Option{Name: name, list: list, Type: valueType, Rule: rule, Default: defaultText, Help: help}
 }

@@ -22,15 +22,10 @@ var serviceOptionsGroup = &Option{
 	Help: "Dataflow service options and experiments. Each has the same effect as its item in `dataflow_service_options` or " +
 		"`additional_experiments`.",
 	Members: []*Option{
-		{
-			Name: "network_tags", Type: Set, Rule: networkTagRule, Item: serviceValue("use_network_tags"), Default: "only the tag `dataflow`",
-			Help: "Network tags of the workers, for firewall rules.",
-		},
-		{
-			Name: "launcher_network_tags", Type: Set, Only: Flex, Rule: networkTagRule,
-			Item: serviceValue("use_network_tags_for_flex_templates"), Default: "`network_tags`",
-			Help: "Network tags of the Flex launcher VM.",
-		},
+		newItem("network_tags", ServiceOptions, Set, networkTagRule, "only the tag `dataflow`",
+			"Network tags of the workers, for firewall rules.").withFlagName("use_network_tags"),
+		newItem("launcher_network_tags", ServiceOptions, Set, networkTagRule, "`network_tags`", "Network tags of the Flex launcher VM.").
+			withFlagName("use_network_tags_for_flex_templates").withKinds(Flex),
 		{
 			Name: "secure_tags", Type: Map,
 			Rule: withKeys(patternRule(`tagKeys/\d+`, "`tagKeys/` and a numeric ID", "tagKeys/123"),
@@ -69,11 +64,9 @@ var serviceOptionsGroup = &Option{
 		newItem("shuffle_mode", Experiments, String, oneOf("service", "appliance"), "`service`",
 			"Where a batch job shuffles. `appliance` shuffles on the workers' disks instead of in Dataflow Shuffle.").
 			withConstraints(constraints{needs: needsBatch, isAdvisory: true}),
-		{
-			Name: "speculative_execution", Rule: oneOf("ON", "CAUTIOUS"), constraints: constraints{needs: needsBatch, isAdvisory: true},
-			Item: serviceValue("map_task_backup_mode"), Default: "off",
-			Help: "Runs a backup copy of a batch job's slow work items.",
-		},
+		newItem("speculative_execution", ServiceOptions, String, oneOf("ON", "CAUTIOUS"), "off",
+			"Runs a backup copy of a batch job's slow work items.").withFlagName("map_task_backup_mode").
+			withConstraints(constraints{needs: needsBatch, isAdvisory: true}),
 		newItemSwitch("enable_dynamic_thread_scaling", ServiceOptions,
 			"Scales the thread count of a batch job's workers. Excludes `number_of_worker_harness_threads`.").
 			withConstraints(constraints{needs: needsBatch | needsRunnerV2, excludes: []string{"number_of_worker_harness_threads"}}),
@@ -168,20 +161,12 @@ var acceleratorOption = &Option{
 			Rule: rewriteRule(`(?:\S*/acceleratorTypes/)?([A-Za-z][A-Za-z0-9-]*)`, "an accelerator type", "nvidia-l4",
 				func(match []string) string { return strings.ToLower(match[1]) }),
 		},
-		{
-			Name: "count", Type: Int, Rule: countRule.withExample("1"), Default: "1, unless `topology` is set",
-			Help: "The number of GPUs on each worker.",
-		},
+		newOption("count", Int, countRule.withExample("1"), "1, unless `topology` is set", "The number of GPUs on each worker."),
 		{Name: "topology", Rule: patternRule(`\d+(x\d+)+`, "a TPU topology", "2x2"), Help: "The topology of each worker's TPU."},
 		{Name: "driver_version", Rule: oneOf("default", "latest"), Default: "`default`", Help: "The NVIDIA driver version."},
-		{
-			Name: "use_nvidia_mps", Type: Bool, Default: defaultFalse,
-			Help: "Shares each GPU between SDK processes through NVIDIA Multi-Process Service.",
-		},
-		{
-			Name: "provisioning_model", Rule: oneOf(flexStart), Default: "on demand",
-			Help: "`FLEX_START` queues a batch job for up to one hour until its GPUs are available. It excludes autoscaling.",
-		},
+		newOption("use_nvidia_mps", Bool, Rule{}, defaultFalse, "Shares each GPU between SDK processes through NVIDIA Multi-Process Service."),
+		newOption("provisioning_model", String, oneOf(flexStart), "on demand",
+			"`FLEX_START` queues a batch job for up to one hour until its GPUs are available. It excludes autoscaling."),
 	},
 }
 

@@ -19,10 +19,8 @@ var resourceSettings = newSection(Option{isSetting: true}, []*Option{
 		Name: Image, Only: Flex, Change: Update, Rule: imageRule,
 		Help: "The launcher image of a Flex template that has no spec file. Needs `sdk`.",
 	},
-	{
-		Name: Language, Only: Templates, Rule: sdkRule, Default: "read from the template",
-		Help: "The template's language, which selects the flag names of options without an API field.",
-	},
+	newOption(Language, String, sdkRule, "read from the template",
+		"The template's language, which selects the flag names of options without an API field.").withKinds(Templates),
 	{
 		Name: Language, Only: Program, Presence: Required, Change: Replace, Rule: sdkRule,
 		Help: "The program's language, which selects its flag names.",
@@ -178,21 +176,15 @@ func newGoDurationRule(minimum time.Duration, expect, example string) Rule {
 
 // The release attributes are optional and not computed, so state that lacks them has no diff.
 var releaseSettings = newSection(Option{Subject: "Releases", Only: releaseKinds, isSetting: true}, []*Option{
-	{
-		Name: OnExternalUpdate, Rule: oneOf("revert", KeepExternalUpdate), Default: "`revert`",
-		Help: "The action when something other than Terraform has updated the job. `revert` plans an update to the configuration. " +
-			"`keep` leaves the new job until the configuration changes.",
-	},
-	{
-		Name: DesiredState, Rule: oneOf(WaitRunning, StateStopped), Default: "`running`",
-		Help: "`stopped` stops the job as `on_delete` specifies, and keeps the resource. " +
-			"Changes to a stopped job take effect at its next launch.",
-	},
-	{
-		Name: RestartPolicy, Rule: oneOf(RestartAlways, RestartOnFailure, RestartNever), Default: "`always`",
-		Help: "Whether a plan launches a job again that failed or was stopped outside Terraform. " +
-			"A change that needs a new job always launches one.",
-	},
+	newOption(OnExternalUpdate, String, oneOf("revert", KeepExternalUpdate), "`revert`",
+		"The action when something other than Terraform has updated the job. `revert` plans an update to the configuration. "+
+			"`keep` leaves the new job until the configuration changes."),
+	newOption(DesiredState, String, oneOf(WaitRunning, StateStopped), "`running`",
+		"`stopped` stops the job as `on_delete` specifies, and keeps the resource. "+
+			"Changes to a stopped job take effect at its next launch."),
+	newOption(RestartPolicy, String, oneOf(RestartAlways, RestartOnFailure, RestartNever), "`always`",
+		"Whether a plan launches a job again that failed or was stopped outside Terraform. "+
+			"A change that needs a new job always launches one."),
 })
 
 var healthCheckGroup = &Option{
@@ -200,18 +192,12 @@ var healthCheckGroup = &Option{
 	Help: "Makes an apply that launches a job succeed only if the job's workers start and it then runs without errors. " +
 		"`{}` selects the defaults.",
 	Members: []*Option{
-		{
-			Name: "stable_for", Rule: newGoDurationRule(0, "a duration", "5m"), Default: "`" + DefaultStableFor + "`",
-			Help: "How long the job must run after its workers are ready.",
-		},
-		{
-			Name: "timeout", Rule: newGoDurationRule(1, "a positive duration", "30m"), Default: "`" + DefaultHealthTimeout + "`",
-			Help: "The limit on the whole check, including worker startup and `stable_for`.",
-		},
-		{
-			Name: "max_error_count", Type: Int, Rule: integerRule(0, math.MaxInt32, "3"), Default: "0",
-			Help: "The number of errors that the job may report after its workers are ready.",
-		},
+		newOption("stable_for", String, newGoDurationRule(0, "a duration", "5m"), "`"+DefaultStableFor+"`",
+			"How long the job must run after its workers are ready."),
+		newOption("timeout", String, newGoDurationRule(1, "a positive duration", "30m"), "`"+DefaultHealthTimeout+"`",
+			"The limit on the whole check, including worker startup and `stable_for`."),
+		newOption("max_error_count", Int, integerRule(0, math.MaxInt32, "3"), "0",
+			"The number of errors that the job may report after its workers are ready."),
 		{Name: "metric", Help: "The name of a counter that must increase during the check. Omit it if the input can be idle."},
 	},
 }
@@ -220,20 +206,17 @@ var rolloutGroup = &Option{
 	Name: Rollout, isSetting: true, Only: releaseKinds,
 	Help: "How a change reaches a running streaming job, and whether a failed release is undone.",
 	Members: []*Option{
-		{
-			Name: "strategy", Only: DataflowKinds, Rule: oneOf(StrategyUpdate, StrategyParallel, StrategySnapshot), Default: "`update`",
-			Help: "`update` passes the pipeline's state to the new job. `parallel` runs a new job beside the old one, " +
-				"and then drains the old one. `snapshot` restores a Java or Python program from a snapshot " +
-				"if the change cannot be made by an update.",
-		},
+		newOption("strategy", String, oneOf(StrategyUpdate, StrategyParallel, StrategySnapshot), "`update`",
+			"`update` passes the pipeline's state to the new job. `parallel` runs a new job beside the old one, "+
+				"and then drains the old one. `snapshot` restores a Java or Python program from a snapshot "+
+				"if the change cannot be made by an update.").withKinds(DataflowKinds),
 		{
 			Name: "rollback", Type: Bool, Tristate: true, Default: defaultTrue,
 			Help: "Whether the apply returns to the previous launch if the new job fails or is unhealthy.",
 		},
-		{
-			Name: "overlap", Only: DataflowKinds, Rule: newGoDurationRule(0, "a duration", "10m"), Default: "`0s`",
-			Help: "How long both jobs run after the health check, whose `max_error_count` still applies. Needs the `parallel` strategy.",
-		},
+		newOption("overlap", String, newGoDurationRule(0, "a duration", "10m"), "`0s`",
+			"How long both jobs run after the health check, whose `max_error_count` still applies. Needs the `parallel` strategy.").
+			withKinds(DataflowKinds),
 	},
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/agext/levenshtein"
 )
 
-// This file warns about unknown names in the raw lists. They are never errors: the service and the SDKs have more
+// This file suggests names, and warns about unknown names in the raw lists. They are never errors: the service and the SDKs have more
 // options than any table lists.
 
 // otherExperiments are experiments of the SDKs and the service that have no attribute and no rule.
