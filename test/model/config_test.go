@@ -1,26 +1,41 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"strconv"
-
-	"pgregory.net/rapid"
+	"strings"
 
 	"terraform.local/terraform-provider-beam/internal/acctest/protocol"
+	"terraform.local/terraform-provider-beam/internal/options"
 )
 
 const (
 	templatePath = "gs://example-bucket/template"
-	secretPrefix = "write-only-value-"
+	// invalidTemplatePath holds a template that requires a parameter which no configuration sets.
+	invalidTemplatePath = "gs://example-bucket/invalid-template"
+	// versionParameter holds config.version. It is the only parameter that acctest.FakeProgram submits.
+	versionParameter = "message"
+	secretParameter  = "header"
+	secretPrefix     = "write-only-value-"
+	importedAccount  = "imported@example-project.iam.gserviceaccount.com"
+	otherZone        = protocol.Region + "-a"
 )
+
+// launchSettings are the attributes whose change needs a new streaming job.
+type launchSettings struct {
+	name, zone, team, serviceAccount string
+	version, secretVersion, trigger  int
+	invalidTemplate                  bool
+}
 
 // config is a resource's configuration. toValues omits zero values.
 type config struct {
-	flex, streaming, streamingEngine bool
+	flex, program, streaming, streamingEngine bool
 
-	name, zone, team                    string
-	version, maxWorkers, minWorkers     int
-	secretVersion                       int
+	launchSettings
+	maxWorkers, minWorkers              int
 	waitUntil, onDelete, onIncompatible string
 	skipWait                            bool
 	timeout                             string
@@ -29,50 +44,79 @@ type config struct {
 	healthCheck, noRollback, stopped                          bool
 }
 
-func (c config) resourceType() string {
-	if c.flex {
+func (c config) getResourceType() string {
+	switch {
+	case c.program:
+		return "beam_pipeline_job"
+	case c.flex:
 		return "beam_flex_template_job"
 	}
 	return "beam_dataflow_job"
 }
 
-// launchKey identifies the settings whose change runs a finished batch job again.
-func (c config) launchKey() string { return fmt.Sprint(c.name, c.version, c.secretVersion) }
+func (c config) getSourceAttribute() string {
+	switch {
+	case c.program:
+		return "command"
+	case c.flex:
+		return "container_spec_gcs_path"
+	}
+	return "template_gcs_path"
+}
+
+// getResultKey identifies the settings whose change runs a finished batch job again.
+func (c config) getResultKey() string {
+	return fmt.Sprintln(c.name, c.version, c.secretVersion, c.trigger, c.invalidTemplate)
+}
+
+func (c config) formatVersion() string { return "v" + strconv.Itoa(c.version) }
+
+func (c config) formatSecret() string {
+	if c.secretVersion == 0 {
+		return ""
+	}
+	return secretPrefix + strconv.Itoa(c.secretVersion)
+}
+
+func (c config) hasRollback() bool {
+	return c.strategy != "" && !c.noRollback || c.strategy == "" && c.healthCheck
+}
+
+func setNonZero[T comparable](values map[string]any, entries map[string]T) {
+	for name, value := range entries {
+		if value != *new(T) {
+			values[name] = value
+		}
+	}
+}
 
 func (c config) toValues() protocol.Config {
-	source := "template_gcs_path"
-	if c.flex {
-		source = "container_spec_gcs_path"
-	}
 	values := protocol.Config{
-		source:          templatePath,
-		"temp_location": "gs://example-bucket/temp",
-		"parameters":    map[string]any{"version": "v" + strconv.Itoa(c.version)},
-		"timeouts":      map[string]any{"create": c.timeout, "update": c.timeout, "delete": "5m"},
+		c.getSourceAttribute(): templatePath,
+		"temp_location":        "gs://example-bucket/temp",
+		"parameters":           map[string]any{versionParameter: c.formatVersion()},
+		"timeouts":             map[string]any{"create": c.timeout, "update": c.timeout, "delete": "5m"},
 	}
-	for name, value := range map[string]string{
-		"name": c.name, "worker_zone": c.zone, "wait_until": c.waitUntil, "on_delete": c.onDelete, "on_incompatible_update": c.onIncompatible,
-		"deletion_policy": c.deletionPolicy, "on_external_update": c.onExternalUpdate, "restart_policy": c.restartPolicy,
-	} {
-		if value != "" {
-			values[name] = value
-		}
-	}
-	for name, value := range map[string]int{"max_workers": c.maxWorkers, "min_workers": c.minWorkers, "secret_parameters_wo_version": c.secretVersion} {
-		if value != 0 {
-			values[name] = value
-		}
-	}
-	for name, value := range map[string]bool{"enable_streaming_engine": c.streamingEngine, "skip_wait_on_job_termination": c.skipWait} {
-		if value {
-			values[name] = true
-		}
+	setNonZero(values, map[string]string{
+		"name": c.name, "worker_zone": c.zone, "service_account_email": c.serviceAccount, "wait_until": c.waitUntil,
+		"on_delete": c.onDelete, "on_incompatible_update": c.onIncompatible, "deletion_policy": c.deletionPolicy,
+		"on_external_update": c.onExternalUpdate, "restart_policy": c.restartPolicy,
+	})
+	setNonZero(values, map[string]int{
+		"max_workers": c.maxWorkers, "min_workers": c.minWorkers, "secret_parameters_wo_version": c.secretVersion,
+	})
+	setNonZero(values, map[string]bool{"enable_streaming_engine": c.streamingEngine, "skip_wait_on_job_termination": c.skipWait})
+	if c.invalidTemplate {
+		values[c.getSourceAttribute()] = invalidTemplatePath
 	}
 	if c.team != "" {
 		values["labels"] = map[string]any{"team": c.team}
 	}
+	if c.trigger != 0 {
+		values["triggers"] = map[string]any{"run": strconv.Itoa(c.trigger)}
+	}
 	if c.secretVersion != 0 {
-		values["secret_parameters_wo"] = map[string]any{"header": secretPrefix + strconv.Itoa(c.secretVersion)}
+		values["secret_parameters_wo"] = map[string]any{secretParameter: c.formatSecret()}
 	}
 	if c.healthCheck {
 		values["health_check"] = map[string]any{"stable_for": "12s", "timeout": "150s"}
@@ -83,73 +127,37 @@ func (c config) toValues() protocol.Config {
 	if c.stopped {
 		values["desired_state"] = "stopped"
 	}
+	if c.program {
+		maps.Copy(values, protocol.Config{"command": getProgramCommand(), "sdk": "python", "runner": "dataflow", "streaming": c.streaming})
+	}
 	return values
 }
 
-func drawOne[T any](t *rapid.T, label string, choices ...T) T {
-	return rapid.SampledFrom(choices).Draw(t, label)
-}
+// defaults are the provider's default_options.
+type defaults struct{ machineType, serviceAccount string }
 
-func drawConfig(t *rapid.T) config {
-	c := config{name: "orders", flex: rapid.Bool().Draw(t, "flex"), streaming: drawOne(t, "streaming", true, true, false)}
-	c.streamingEngine = c.streaming && drawOne(t, "engine", true, true, false)
-	c.healthCheck, c.strategy = drawOne(t, "health check", false, false, true), drawOne(t, "strategy", "", "", "update", "parallel")
-	c.secretVersion = drawOne(t, "secret version", 0, 0, 1)
-	return c
-}
-
-// editSetting changes one setting, possibly back to an earlier value.
-func (c *config) editSetting(t *rapid.T) {
-	switch setting := drawOne(t, "setting", "version", "version", "max", "version", "release", "max", "min", "team", "zone", "name", "wait", "delete",
-		"incompatible", "skip", "timeout", "secret", "version", "release"); setting {
-	case "version":
-		c.version = (c.version + drawOne(t, "step", 1, 2)) % 3
-	case "max":
-		c.maxWorkers = drawOne(t, setting, 0, 5, 10)
-	case "min":
-		if c.streamingEngine {
-			c.minWorkers = drawOne(t, setting, 0, 2, 3)
-		}
-	case "team":
-		c.team = drawOne(t, setting, "", "data", "ads")
-	case "zone":
-		c.zone = drawOne(t, setting, "", protocol.Region+"-a")
-	case "name":
-		c.name = drawOne(t, setting, "orders", "orders-v2")
-	case "wait":
-		if c.waitUntil = drawOne(t, setting, "", "submitted", "done"); c.streaming && c.waitUntil == "done" {
-			c.waitUntil = "running"
-		}
-	case "delete":
-		c.onDelete = drawOne(t, setting, "", "cancel", "drain_then_cancel")
-	case "incompatible":
-		c.onIncompatible = drawOne(t, setting, "", "drain_and_relaunch")
-	case "skip":
-		c.skipWait = !c.skipWait
-	case "timeout":
-		c.timeout = drawOne(t, setting, "", "2s", "1m")
-	case "secret":
-		c.secretVersion = drawOne(t, setting, 0, 1, 2)
-	case "release":
-		c.editReleaseSetting(t)
+func (d defaults) toValues() protocol.Config {
+	if d == (defaults{}) {
+		return protocol.Config{}
 	}
+	values := map[string]any{}
+	setNonZero(values, map[string]string{"machine_type": d.machineType, "service_account_email": d.serviceAccount})
+	return protocol.Config{"default_options": values}
 }
 
-func (c *config) editReleaseSetting(t *rapid.T) {
-	switch setting := drawOne(t, "release setting", "deletion policy", "stopped", "external update", "restart policy", "strategy", "health check", "rollback"); setting {
-	case "deletion policy":
-		c.deletionPolicy = drawOne(t, setting, "", "PREVENT", "ABANDON")
-	case "stopped":
-		c.stopped = !c.stopped
-	case "external update":
-		c.onExternalUpdate = drawOne(t, setting, "", "keep")
-	case "restart policy":
-		c.restartPolicy = drawOne(t, setting, "", "on_failure", "never")
-	case "strategy":
-		c.strategy = drawOne(t, setting, "", "update", "parallel")
-	case "health check":
-		c.healthCheck = !c.healthCheck
-	case "rollback":
-		c.noRollback = !c.noRollback
+// getServiceAccount returns the account that a launch of c gets.
+func (d defaults) getServiceAccount(c config) string {
+	return cmp.Or(c.serviceAccount, d.serviceAccount)
+}
+
+// setUnknown replaces the value at path, which is NAME or NAME.KEY, with an unknown one. It does nothing if values lacks NAME
+// and path has a KEY.
+func setUnknown(values protocol.Config, path string) protocol.Config {
+	name, key, isNested := strings.Cut(path, ".")
+	if entries, isMap := values[name].(map[string]any); isNested && isMap {
+		entries[key] = options.Unknown{}
+	} else if !isNested && name != "" {
+		values[name] = options.Unknown{}
 	}
+	return values
 }

@@ -52,7 +52,8 @@ func (f *fleet) injectFaults(op simulator.Op, jobName string) {
 
 func (f *fleet) launchUnrelatedJobs(count int) {
 	for i := range count {
-		if _, err := f.sim.LaunchExternalJob(simulator.ExternalLaunch{Project: protocol.Project, Region: protocol.Region, Name: fmt.Sprint("other-", i)}); err != nil {
+		launch := simulator.ExternalLaunch{Project: protocol.Project, Region: protocol.Region, Name: fmt.Sprint("other-", i)}
+		if _, err := f.sim.LaunchExternalJob(launch); err != nil {
 			f.t.Fatal(err)
 		}
 	}
@@ -69,7 +70,7 @@ func (f *fleet) getConfig(i int) protocol.Config {
 
 // forEachResource simulates one CLI run: one provider process, with the default parallelism of 10.
 func (f *fleet) forEachResource(work func(driver *protocol.Driver, i int) error) {
-	provider := protocol.NewDriver(nonFatalTB{f.t}, f.sim.Transport(), f.config.resourceType(), nil)
+	provider := protocol.NewDriver(nonFatalTB{f.t}, f.sim.Transport(), f.config.getResourceType(), nil)
 	var group errgroup.Group
 	group.SetLimit(10)
 	for i := range f.states {
@@ -156,11 +157,10 @@ func TestFleet_PrefetchedListFindsKilledParallelRollout(t *testing.T) {
 		f.apply(protocol.ActionCreate)
 		lastIndex := jobCount - 1
 		f.config.version++
-		kill := &killTransport{next: f.sim.Transport(), writesOnly: true, deliversLastCall: true}
 		ctx, cancel := context.WithCancel(t.Context())
-		kill.cancel = cancel
-		plan := protocol.NewDriver(t, f.sim.Transport(), f.config.resourceType(), nil).Plan(f.states[lastIndex], f.getConfig(lastIndex))
-		protocol.NewDriver(t, kill, f.config.resourceType(), nil).Apply(ctx, plan)
+		transport := newKillTransport(f.sim, inProcessURL, kill{point: afterWrite}, cancel)
+		plan := protocol.NewDriver(t, f.sim.Transport(), f.config.getResourceType(), nil).Plan(f.states[lastIndex], f.getConfig(lastIndex))
+		protocol.NewDriver(t, transport, f.config.getResourceType(), nil).Apply(ctx, plan)
 		f.config.version--
 
 		callCount := len(f.sim.Calls())
@@ -177,7 +177,9 @@ func TestFleet_PrefetchedListFindsKilledParallelRollout(t *testing.T) {
 }
 
 func TestFleet_PrefetchDetectsDriftWithinCallLimit(t *testing.T) {
-	for _, c := range []struct{ jobCount, unrelatedJobCount, maxCallCount int }{{5, 0, 5}, {100, 0, 101}, {25, 25, 51}, {25, 150, 51}, {100, 500, 133}, {25, 200, 26}, {25, 1000, 26}} {
+	for _, c := range []struct{ jobCount, unrelatedJobCount, maxCallCount int }{
+		{5, 0, 5}, {100, 0, 101}, {25, 25, 51}, {25, 150, 51}, {100, 500, 133}, {25, 200, 26}, {25, 1000, 26},
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			f := newFleet(t, simulator.Config{}, config{streamingEngine: true, maxWorkers: 5}, c.jobCount)
 			f.apply(protocol.ActionCreate)

@@ -1,175 +1,247 @@
 package model
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
-	"pgregory.net/rapid"
-
 	"terraform.local/terraform-provider-beam/internal/acctest/protocol"
 	"terraform.local/terraform-provider-beam/internal/simulator"
+	"terraform.local/terraform-provider-beam/internal/tf"
 )
 
 // maxApplyDuration is the time after which an apply is interrupted in any case.
-const maxApplyDuration = 20 * time.Minute
+const maxApplyDuration = 12 * time.Minute
 
-// modelState is one resource, the simulator, and the history that the invariants need.
-type modelState struct {
-	sim    *simulator.Simulator
-	config config
-	state  *protocol.Instance
-	// unrelatedJobIDs share the job's name but do not belong to the resource, or have been abandoned.
-	unrelatedJobIDs map[string]bool
-	// externalUpdateJobIDs are updates of the resource's job that another client launched with another launch.
-	externalUpdateJobIDs map[string]bool
-	// lastBatchJobID is the latest batch job, and lastLaunchKey its launchKey. A destroy clears the ID, since a
-	// rerun is then valid.
-	lastBatchJobID, lastLaunchKey string
-	// usedParallel is true once a parallel rollout may have run.
-	usedParallel bool
-	// killedConfig is the configuration of a killed apply, until state tracks every job again.
-	killedConfig *config
-	// needsSameLaunch is true while only an apply of the same launch can find a job: its creation has not
-	// returned it to Terraform, or state does not hold its name.
-	needsSameLaunch bool
-	// undecidedAbandon is true from an ABANDON destroy until its creation shows whether it continues with the job.
-	undecidedAbandon bool
+// workspace is one Terraform state and its provider configuration.
+type workspace struct {
+	// name would be the provider's state_id.
+	name      string
+	defaults  defaults
+	resources []*resource
 }
 
-func newModelState(t *rapid.T) *modelState {
-	m := &modelState{config: drawConfig(t), unrelatedJobIDs: map[string]bool{}, externalUpdateJobIDs: map[string]bool{}}
-	m.sim = simulator.New(simulator.Config{
-		Latency: 50 * time.Millisecond, StateDuration: 3 * time.Second, BatchRun: drawOne(t, "batch run", 20*time.Second, 10*time.Minute),
-		DisableCallLog:        true,
-		ListLag:               drawOne(t, "list lag", 0, 0, 6*time.Second),
-		UpdateResetsInFlight:  rapid.Bool().Draw(t, "update resets in-flight values"),
-		FlexUpdateFailsLate:   rapid.Bool().Draw(t, "Flex update fails late"),
-		LinkQueuedReplacement: rapid.Bool().Draw(t, "queued replacement is linked"),
-		DrainWhileStarting:    rapid.Bool().Draw(t, "drain while starting"),
-		QueuedHidesUserLabels: rapid.Bool().Draw(t, "queued job hides labels"),
-		QueuedReportsBatch:    rapid.Bool().Draw(t, "queued job reports batch"),
-	})
-	m.sim.PutTemplate(templatePath, simulator.Template{
-		Flex: m.config.flex, Streaming: m.config.streaming, NoMetadata: rapid.Bool().Draw(t, "no metadata"),
-		Parameters: []simulator.Parameter{{Name: "version"}, {Name: "header", Optional: true}},
-	})
-	return m
+// resource is one resource address.
+type resource struct {
+	workspace *workspace
+	config    config
+	state     *protocol.Instance
+	oracle    *resourceOracle
+	exposure  exposure
 }
 
-func (m *modelState) plan(t *rapid.T, desired protocol.Config, forceReplace bool) (*protocol.Plan, []string) {
-	driver := protocol.NewDriver(t, m.sim.Transport(), m.config.resourceType(), nil)
-	driver.VerifyFastPath, driver.ForceReplace = rapid.IntRange(0, 39).Draw(t, "verify fast path") == 39, forceReplace
-	plan := driver.Plan(m.state, desired)
-	assertNoSecret(t, "a plan's diagnostics", strings.Join(append(driver.Errors, driver.Warnings...), "\n"))
-	if plan == nil {
-		t.Logf("the plan failed: %v", driver.Errors)
-		return nil, driver.Errors
-	}
-	t.Logf("plan of %+v: %s %v %s", m.config, plan.Action, plan.Planned["planned_action"], plan.Warnings)
-	return plan, nil
+// run holds the conditions of one plan and apply of a workspace. The zero value is an ordinary apply.
+type run struct {
+	// destroy, forceReplace and unknownPath affect only the resource for which the run is made.
+	destroy, forceReplace bool
+	// unknownPath is an attribute of the resource, or the provider's default_options, that is unknown at plan.
+	unknownPath string
+
+	fault  *simulator.Fault
+	script *simulator.Script
+	// afterPlan, unless nil, runs between the plan and the apply.
+	afterPlan      func()
+	interruptDelay time.Duration
+	kill           kill
+	verifyFastPath bool
 }
 
-// runPlanAndApply plans desired, and applies the plan with a drawn external change, interrupt or kill.
-func (m *modelState) runPlanAndApply(t *rapid.T, desired protocol.Config, forceReplace bool) {
-	time.Sleep(7 * time.Second) // the delay between two CLI commands
-	plan, _ := m.plan(t, desired, forceReplace)
-	if plan == nil {
-		return
-	}
-	if drawOne(t, "external change before the plan is applied", false, false, false, false, true) {
-		m.changeJobExternally(t)
-	}
-	interruptDelay, kill := maxApplyDuration, &killTransport{remainingCalls: -1}
-	switch drawOne(t, "signal", "none", "none", "kill at a write", "none", "interrupt", "kill", "none") {
-	case "interrupt":
-		interruptDelay = time.Duration(rapid.IntRange(1, 120).Draw(t, "steps")) * drawOne(t, "step", 60*time.Millisecond, 400*time.Millisecond)
-	case "kill":
-		kill.remainingCalls = rapid.IntRange(0, 40).Draw(t, "after calls") * drawOne(t, "scale", 1, 7)
-	case "kill at a write":
-		kill.remainingCalls, kill.writesOnly, kill.deliversLastCall = rapid.IntRange(0, 3).Draw(t, "after writes"), true, drawOne(t, "delivered", true, false)
-	}
-	m.apply(t, plan, interruptDelay, kill)
+// plannedChange is one resource's part of a saved plan.
+type plannedChange struct {
+	resource *resource
+	plan     *protocol.Plan
+	observed observedPlan
 }
 
-// apply applies plan, and checks each stop and launch. It returns the error diagnostics.
-func (m *modelState) apply(t *rapid.T, plan *protocol.Plan, interruptDelay time.Duration, kill *killTransport) []string {
-	jobsBefore, stateBefore := m.sim.Jobs(), m.state
+// protocolReporter turns a failure of protocol.Driver into a violation.
+type protocolReporter struct{}
+
+func (protocolReporter) Helper() {}
+
+func (protocolReporter) Fatalf(format string, args ...any) {
+	reportViolation(validProtocol, simulator.Job{}, format, args...)
+}
+
+func decodeAttributes(values protocol.Attributes) attributes {
+	if values == nil {
+		return nil
+	}
+	decoded := attributes{}
+	for name, value := range values {
+		if !value.IsKnown() {
+			decoded[name] = unknown
+		} else if !value.IsNull() {
+			decoded[name] = tf.DecodeValue(value)
+		}
+	}
+	return decoded
+}
+
+func decodeState(state *protocol.Instance) attributes {
+	if state == nil {
+		return nil
+	}
+	return decodeAttributes(state.Attributes)
+}
+
+// checkNoSecret is the only reader of private state and diagnostics. It searches them as opaque text, so it can fail a
+// sequence but cannot excuse one.
+func checkNoSecret(driver *protocol.Driver, state *protocol.Instance) {
+	texts := slices.Concat(driver.Errors, driver.Warnings)
+	if state != nil {
+		var values map[string][]byte
+		_ = json.Unmarshal(state.Private, &values) // the framework stores base64 values; private state may be empty
+		for _, value := range values {
+			texts = append(texts, string(value))
+		}
+		texts = append(texts, fmt.Sprint(state.GetValue("parameters"), state.GetValue("secret_parameters_wo")))
+	}
+	for _, text := range texts {
+		if strings.Contains(text, secretPrefix) {
+			reportViolation(noSecretLeak, simulator.Job{}, "a secret is in %s", text)
+		}
+	}
+}
+
+// startProvider starts the provider process of one CLI command.
+func (w *world) startProvider(r *resource, transport *killTransport, unknownPath string) *protocol.Driver {
+	values := r.workspace.defaults.toValues()
+	if strings.HasPrefix(unknownPath, "default_options") {
+		setUnknown(values, unknownPath)
+	}
+	return protocol.NewDriver(protocolReporter{}, transport, r.config.getResourceType(), values)
+}
+
+// plan plans the workspace of target. It returns nil if the plan fails.
+func (w *world) plan(target *resource, conditions run) (changes []plannedChange) {
+	w.sleep(7 * time.Second) // the delay between two CLI commands
+	provider := w.startProvider(target, newKillTransport(w.sim, w.baseURL, kill{}, nil), conditions.unknownPath)
+	for _, r := range target.workspace.resources {
+		driver, values := provider.Fork(), r.config.toValues()
+		driver.VerifyFastPath, driver.ForceReplace = conditions.verifyFastPath, r == target && conditions.forceReplace
+		observed := observedPlan{config: r.config, defaults: r.workspace.defaults, hadFaults: conditions.fault != nil || w.sparse}
+		switch {
+		case r == target && conditions.destroy:
+			values = nil
+		case strings.HasPrefix(conditions.unknownPath, "default_options"):
+			observed.unknownPath = conditions.unknownPath
+		case r == target:
+			values, observed.unknownPath = setUnknown(values, conditions.unknownPath), conditions.unknownPath
+		}
+		w.current, r.exposure.plan = r, observed
+		plan := driver.Plan(r.state, values)
+		if plan == nil {
+			w.logf("the plan of %+v failed: %v", r.config, driver.Errors)
+			checkNoSecret(driver, nil)
+			return nil
+		}
+		observed.action, observed.forced, observed.tainted = string(plan.Action), plan.Forced, plan.Prior != nil && plan.Prior.Tainted
+		observed.prior, observed.planned = decodeState(plan.Prior), decodeAttributes(plan.Planned)
+		w.logf("plan in %s of %+v, %+v, unknown %q: %s %v %s", r.workspace.name, r.config, observed.defaults, observed.unknownPath,
+			plan.Action, observed.planned["planned_action"], driver.Warnings)
+		r.exposure.plan = observed
+		checkNoSecret(driver, plan.Prior)
+		r.oracle.checkPlan(observed)
+		changes = append(changes, plannedChange{r, plan, observed})
+	}
+	return changes
+}
+
+// apply plans and applies the workspace of target. It reports whether both succeeded.
+func (w *world) apply(target *resource, conditions run) bool {
+	defer w.sim.ClearFaults()
+	if conditions.fault != nil {
+		w.logf("fault %+v", *conditions.fault)
+		w.sim.InjectFault(*conditions.fault)
+	}
+	if conditions.script != nil {
+		w.logf("script %+v", *conditions.script)
+		w.sim.AddScript(*conditions.script)
+	}
+	changes := w.plan(target, conditions)
+	if changes == nil {
+		return false
+	}
+	if conditions.afterPlan != nil {
+		conditions.afterPlan()
+	}
+	return w.applyChanges(changes, conditions)
+}
+
+// applyChanges applies one resource at a time, as -parallelism=1 does, so each new job has a known owner.
+func (w *world) applyChanges(changes []plannedChange, conditions run) (succeeded bool) {
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
-	defer time.AfterFunc(interruptDelay, interrupt).Stop()
-	kill.next, kill.cancel = m.sim.Transport(), interrupt
-
-	driver := protocol.NewDriver(t, kill, m.config.resourceType(), nil)
-	state, deleted := driver.Apply(ctx, plan)
-	if kill.killed {
-		// A remote backend may not have stored the destroy half of a replacement. A forced one then leaves no trace.
-		if state = stateBefore; deleted && plan.Action == protocol.ActionReplace && (plan.Forced || plan.Prior.Tainted || rapid.Bool().Draw(t, "destroy was stored")) {
-			state = nil
+	defer time.AfterFunc(cmp.Or(conditions.interruptDelay, maxApplyDuration), interrupt).Stop()
+	transport := newKillTransport(w.sim, w.baseURL, conditions.kill, interrupt)
+	var provider *protocol.Driver
+	var results []applyResult
+	for _, change := range changes {
+		if ctx.Err() != nil {
+			break
 		}
-		m.killedConfig = new(m.config)
+		if provider == nil && change.plan.Action != protocol.ActionNoOp {
+			provider = w.startProvider(change.resource, transport, "")
+		}
+		results = append(results, w.applyChange(ctx, provider, transport, change))
 	}
-	m.state, m.usedParallel = state, m.usedParallel || m.config.strategy == "parallel"
-	t.Logf("apply: killed %v, errors %v, warnings %v; jobs %v; state %s %s", kill.killed, driver.Errors, driver.Warnings,
-		formatJobs(m.listOwnJobs()), state.GetString("job_id"), m.getPrivateState())
-	assertNoSecret(t, "an apply's diagnostics", strings.Join(append(driver.Errors, driver.Warnings...), "\n"))
+	killed := transport.killed || conditions.kill.point == afterReturn
+	succeeded = !killed && ctx.Err() == nil
+	for _, result := range results {
+		w.storeResult(result, conditions.kill, killed)
+		succeeded = succeeded && !result.observed.failed
+	}
+	return succeeded
+}
 
-	m.recordDestroy(plan, deleted && (!kill.killed || state == nil), jobsBefore)
-	m.assertEffectsWerePlanned(t, plan, jobsBefore)
-	isCreation := plan.Action == protocol.ActionCreate || plan.Action == protocol.ActionReplace
+// applyResult is the result of one resource's operations, before Terraform stores it.
+type applyResult struct {
+	plannedChange
+	state    *protocol.Instance
+	observed observedApply
+	// completedEntry is true if a killed operation has completed a journal entry.
+	completedEntry bool
+}
+
+func (w *world) applyChange(ctx context.Context, provider *protocol.Driver, transport *killTransport, change plannedChange) applyResult {
+	r, plan := change.resource, change.plan
+	result := applyResult{plannedChange: change, state: plan.Prior}
+	result.observed = observedApply{observedPlan: change.observed, jobsBefore: w.sim.Jobs()}
+	if w.current = r; plan.Action != protocol.ActionNoOp {
+		driver := provider.Fork()
+		if change.observed.unknownPath != "" {
+			plan = driver.ResolveUnknowns(plan, r.config.toValues())
+		}
+		result.state, result.observed.deleted = driver.Apply(ctx, plan)
+		result.observed.failed, result.observed.interrupted = len(driver.Errors) > 0, ctx.Err() != nil
+		result.observed.killed, result.completedEntry = transport.killed, transport.completedEntry
+		w.logf("apply: errors %v, warnings %v", driver.Errors, driver.Warnings)
+		checkNoSecret(driver, result.state)
+	}
+	result.observed.jobsAfter = w.sim.Jobs()
+	return result
+}
+
+// storeResult stores what the backend has received of result, and passes it to the oracle.
+func (w *world) storeResult(result applyResult, selected kill, applyWasKilled bool) {
+	r, observed := result.resource, result.observed
+	returned := !observed.killed
 	switch {
-	case kill.killed:
-		m.needsSameLaunch = m.needsSameLaunch || isCreation || state.GetString("job_id") == "" && plan.Action == protocol.ActionUpdate || state.GetString("name") != m.config.name
-	case isCreation && state.GetString("job_id") == "":
-		m.needsSameLaunch = m.needsSameLaunch || deleted && plan.Prior.Tainted
-	case len(driver.Errors) == 0 && ctx.Err() == nil:
-		m.needsSameLaunch = false
+	case applyWasKilled && selected.remoteBackend:
+		observed.killed = true
+	case returned:
+		r.state = result.state
+	case observed.deleted && observed.action == "replace":
+		r.state = nil
 	}
-	if !kill.killed && !m.needsSameLaunch && m.findUntrackedJob() == nil {
-		m.killedConfig = nil
-	}
-	if state != nil && state.Tainted && !m.needsSameLaunch && drawOne(t, "untaint", false, false, true) {
-		state.Tainted = false
-	}
-	return driver.Errors
-}
-
-// recordDestroy updates the history for a plan whose destroy has been stored.
-func (m *modelState) recordDestroy(plan *protocol.Plan, deleted bool, jobsBefore []simulator.Job) {
-	if m.undecidedAbandon && m.state.GetString("job_id") != "" {
-		m.undecidedAbandon = false
-		for _, job := range jobsBefore {
-			if job.Active() && job.Name != m.config.name && !m.isTracked(job) {
-				m.unrelatedJobIDs[job.ID] = true
-			}
-		}
-	}
-	if !deleted {
-		return
-	}
-	// The replacement of a tainted resource continues with the job of the same launch.
-	mayContinue := plan.Prior.Tainted && plan.Action == protocol.ActionReplace && !plan.Forced && m.isSameLaunch(plan)
-	if !mayContinue {
-		m.lastBatchJobID = ""
-	}
-	if plan.Prior.GetString("deletion_policy") == "ABANDON" {
-		m.undecidedAbandon = mayContinue && m.state.GetString("job_id") == ""
-		for _, job := range jobsBefore {
-			hasOldName := job.Name == plan.Prior.GetString("name") && job.Name != m.config.name
-			isContinued := mayContinue || m.needsSameLaunch && job.ID != plan.Prior.GetString("job_id") && !hasOldName
-			if job.Active() && (!isContinued || m.state != nil && m.state.GetString("job_id") != "" && !m.isTracked(job)) {
-				m.unrelatedJobIDs[job.ID] = true
-			}
-		}
-	}
-}
-
-// isSameLaunch reports whether plan launches the options that its prior state has.
-func (m *modelState) isSameLaunch(plan *protocol.Plan) bool {
-	for _, name := range []string{"name", "parameters", "labels", "worker_zone", "max_workers", "min_workers", "secret_parameters_wo_version"} {
-		if !plan.Prior.Attributes[name].Equal(plan.Planned[name]) {
-			return false
-		}
-	}
-	return !m.config.stopped
+	observed.state = decodeState(r.state)
+	w.logf("%s: killed %v (%+v), interrupted %v; jobs %v; state %v %v", r.config.name, observed.killed, selected, observed.interrupted,
+		formatJobs(observed.jobsAfter), observed.state["job_id"], observed.state["retiring_job_ids"])
+	w.current = r
+	r.exposure.recordApply(observed, returned || result.completedEntry)
+	r.oracle.checkApply(observed)
 }
