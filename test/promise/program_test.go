@@ -3,8 +3,10 @@
 package promise_test
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -77,7 +79,14 @@ func TestProgram_WaitFollowsJobState(t *testing.T) {
 	})
 	runProgramTest(t, "unknown state", func(f *fixture) {
 		f.Sim.ScriptNextJob(simulator.Script{HoldInState: "WARMING_UP"})
-		f.Sim.ReleaseJobsAfter(f, 2*time.Second)
+		// The delay starts once the job exists, since a release before the launch would leave it held.
+		scheduleRelease := sync.OnceFunc(func() { f.Sim.ReleaseJobsAfter(f, 2*time.Second) })
+		f.Intercept = func(request *http.Request) (*http.Response, error) {
+			if len(f.Sim.Jobs()) > 0 {
+				scheduleRelease()
+			}
+			return f.Sim.Transport().RoundTrip(request)
+		}
 		f.Apply(buildProgram(streaming))
 		f.ExpectJobs("*running")
 	})
