@@ -111,7 +111,7 @@ func (c *checker) checkExpression(expression hclsyntax.Expression, path string, 
 		}
 	case *hclsyntax.FunctionCallExpr:
 		for i, argument := range e.Args {
-			if e.Name == "concat" || e.Name == "merge" {
+			if slices.Contains([]string{"concat", "merge"}, e.Name) {
 				c.checkExpression(argument, path, isFinal && i == len(e.Args)-1 && !e.ExpandFinal, visitedLocals)
 			}
 		}
@@ -124,7 +124,7 @@ func (c *checker) checkExpression(expression hclsyntax.Expression, path string, 
 	case *hclsyntax.ObjectConsExpr:
 		for _, item := range e.Items {
 			key := evaluateString(item.KeyExpr)
-			if member := path + "." + key; key != "" && !slices.Contains(c.paths[c.blockType], member) {
+			if member := path + "." + key; !slices.Contains(c.paths[c.blockType], member) {
 				c.reportKey(path, key, item.KeyExpr.Range())
 			} else if isFinal && c.objectPaths[member] {
 				c.checkExpression(item.ValueExpr, member, true, visitedLocals)
@@ -134,7 +134,7 @@ func (c *checker) checkExpression(expression hclsyntax.Expression, path string, 
 }
 
 func (c *checker) reportKey(path, key string, location hcl.Range) {
-	if position := fmt.Sprintf("%s:%d", location.Filename, location.Start.Line); !c.reported[location] {
+	if position := fmt.Sprintf("%s:%d", location.Filename, location.Start.Line); key != "" && !c.reported[location] { // a computed key is ""
 		c.reported[location] = true
 		c.diagnostics = append(c.diagnostics, &tfprotov6.Diagnostic{
 			Severity: tfprotov6.DiagnosticSeverityError,
