@@ -160,6 +160,12 @@ var counterexamples = []counterexample{
 		r.config.secretVersion = 1
 		w.apply(r, run{kill: kill{point: afterLaunch}, script: &simulator.Script{FailRun: "A worker failed.", EchoParameters: true}})
 	}},
+	{"sparse-import", "release after an external update", checkedFirst, defaultSetup, func(w *world, r *resource) {
+		w.importExternalJob(r)
+		w.changeJob(r, "update that keeps labels", 0)
+		w.setSparse(true)
+		w.release(r, run{})
+	}},
 	{"lost-destroy", "-replace with restart_policy never", noLostJob, defaultSetup, func(w *world, r *resource) {
 		r.config.restartPolicy = "never"
 		w.apply(r, run{})

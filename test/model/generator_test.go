@@ -68,7 +68,7 @@ func drawSequence(t *rapid.T) sequence {
 // drawSteps draws up to maxCount steps. Shrinking can remove any of them.
 func drawSteps(t *rapid.T, maxCount int, draw func(*rapid.T) step) []func(*world) {
 	generator := rapid.Custom(func(t *rapid.T) func(*world) {
-		if !rapid.Bool().Draw(t, "is included") && !rapid.Bool().Draw(t, "is included") {
+		if !rapid.Bool().Draw(t, "is included") && !rapid.Bool().Draw(t, "is included by a second draw") { // one step in four
 			return func(*world) {}
 		}
 		index, runStep := drawOne(t, "resource", 0, 0, 1), draw(t)

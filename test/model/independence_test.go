@@ -27,7 +27,8 @@ func TestLimits_AreDocumented(t *testing.T) {
 		if index < 0 {
 			t.Errorf("%s has no heading %q", documented.page, documented.heading)
 		} else if !strings.Contains(sections[index], documented.quote) {
-			t.Errorf("%q in %s does not contain %q; delete the exemption if the limit is gone", documented.heading, documented.page, documented.quote)
+			t.Errorf("%q in %s does not contain %q; delete the exemption if the limit is gone",
+				documented.heading, documented.page, documented.quote)
 		}
 	}
 }

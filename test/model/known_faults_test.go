@@ -79,6 +79,11 @@ var knownFaults = map[string]knownFault{
 		[]property{noLostJob},
 		func(e *exposure, _ *violation) bool { return e.lostDestroy },
 	},
+	"sparse-import": {
+		"an imported job's service account is dropped after an external update, if responses omit the new job's environment",
+		[]property{checkedFirst},
+		func(e *exposure, v *violation) bool { return e.hadSparseResponses && v.job.ID != "" },
+	},
 }
 
 // findKnownFault returns the ID of a fault that explains violated, or "".
@@ -113,7 +118,7 @@ type exposure struct {
 	needsSameLaunch bool
 
 	wasKilled, lostCreation, lostDestroy, killedUnrecordedRollout, killedFirstSecret bool
-	replacedTainted, importedSuffix, sharesNameWithParallel                          bool
+	replacedTainted, importedSuffix, sharesNameWithParallel, hadSparseResponses      bool
 }
 
 // avoidsChange keeps the configuration after a killed creation. Fault 20 would otherwise end many sequences early.
@@ -144,7 +149,7 @@ func (e *exposure) recordApply(apply observedApply, returned bool) {
 
 func (e *exposure) recordKill(apply observedApply, isCreation, returned bool) {
 	e.wasKilled = true
-	e.lostCreation = e.lostCreation || isCreation && returned
+	e.lostCreation = e.lostCreation || returned && (isCreation || e.lostDestroy) // an update then continues the creation
 	e.lostDestroy = e.lostDestroy || apply.action == "replace" && apply.deleted && apply.state != nil
 	e.needsSameLaunch = e.needsSameLaunch || isCreation || apply.state.getString("name") != apply.config.name
 	e.killedFirstSecret = e.killedFirstSecret || apply.config.secretVersion != 0 && apply.state["secret_parameters_wo_version"] == nil

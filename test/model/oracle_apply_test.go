@@ -21,7 +21,8 @@ const (
 // effectsByPlannedAction is the table in "Review a plan" of the releases guide. A policy must treat an unknown action as the worst.
 var effectsByPlannedAction = map[string]effect{
 	"none": 0, "wait": 0, "scale": 0, "update": updatesJob, "launch": launchesJob, "stop": stopsJob,
-	"relaunch": updatesJob | launchesJob | stopsJob, "rerun": updatesJob | launchesJob | stopsJob, unknown: updatesJob | launchesJob | stopsJob,
+	"relaunch": updatesJob | launchesJob | stopsJob, "rerun": updatesJob | launchesJob | stopsJob,
+	unknown: updatesJob | launchesJob | stopsJob,
 }
 
 // permits reports whether a reviewer of the saved plan has been shown expected.
@@ -219,7 +220,8 @@ func (o *resourceOracle) checkLaunchOptions(apply observedApply, job simulator.J
 		reportViolation(checkedFirst, job, "%s lacks the imported job's service account %s", job.ID, o.requiredAccount)
 	}
 	mayBeRollback := apply.config.hasRollback() && apply.action == "update" && (apply.failed || apply.killed || apply.interrupted)
-	if !mayBeRollback && (account != apply.defaults.getServiceAccount(apply.config) || job.Environment.MachineType != apply.defaults.machineType) {
+	hasDefaults := account == apply.defaults.getServiceAccount(apply.config) && job.Environment.MachineType == apply.defaults.machineType
+	if !mayBeRollback && !hasDefaults {
 		reportViolation(matchesConfig, job, "%s has account %q and machine type %q, but the defaults are %+v",
 			job.ID, account, job.Environment.MachineType, apply.defaults)
 	}

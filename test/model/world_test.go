@@ -171,6 +171,9 @@ func (w *world) checkPlanIsEmpty(target *resource) {
 func (w *world) setSparse(sparse bool) {
 	w.sparse = sparse
 	w.sim.SetSparse(sparse)
+	for _, r := range w.resources {
+		r.exposure.hadSparseResponses = r.exposure.hadSparseResponses || sparse
+	}
 }
 
 // importJob runs `terraform state rm` and `terraform import` for job, by its ID or by the configured name.
