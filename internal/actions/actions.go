@@ -13,6 +13,7 @@ import (
 
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/lifecycle"
+	"terraform.local/terraform-provider-beam/internal/namedjob"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/providerdata"
 	"terraform.local/terraform-provider-beam/internal/tf"
@@ -45,15 +46,18 @@ func (b *base) Configure(_ context.Context, req action.ConfigureRequest, _ *acti
 	b.provider, _ = req.ProviderData.(*providerdata.Data)
 }
 
+type operation func(context.Context, namedjob.Job) lifecycle.Result
+
 // invokeByName calls operate for the job that the attributes of buildJobSchema identify.
-func (b *base) invokeByName(ctx context.Context, config options.Config, resp *action.InvokeResponse, operate func(context.Context, job.Ref) lifecycle.Result) {
-	location, err := b.provider.Defaults.ResolveLocation(job.Location{Project: config.Text(options.Project), Region: config.Text(options.Region)}, nil)
+func (b *base) invokeByName(ctx context.Context, config options.Config, resp *action.InvokeResponse, operate operation) {
+	location, err := b.provider.Defaults.ResolveLocation(job.GetLocation(config), nil)
 	if err != nil {
 		resp.Diagnostics = tf.ConvertError(locationErrorSummary, err)
 		return
 	}
 	ref := job.Ref{Name: strings.TrimSpace(config.Text(options.Name)), Location: location}
-	resp.Diagnostics = tf.ConvertDiagnostics(operate(withProgress(ctx, resp), ref).Diagnostics)
+	target := namedjob.Job{Provider: b.provider, Ref: ref, Timeout: getTimeout(config)}
+	resp.Diagnostics = tf.ConvertDiagnostics(operate(withProgress(ctx, resp), target).Diagnostics)
 }
 
 const locationErrorSummary = "Unable to determine the job's project and region"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 
-	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/lifecycle"
+	"terraform.local/terraform-provider-beam/internal/namedjob"
 	"terraform.local/terraform-provider-beam/internal/tf"
 )
 
@@ -18,8 +18,7 @@ func (*resumeAction) Schema(_ context.Context, _ action.SchemaRequest, resp *act
 }
 
 func (a *resumeAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
-	config := tf.Decode(req.Config.Raw)
-	a.invokeByName(ctx, config, resp, func(ctx context.Context, ref job.Ref) lifecycle.Result {
-		return a.provider.Executor.ResumeJobByName(ctx, ref, getTimeout(config))
+	a.invokeByName(ctx, tf.Decode(req.Config.Raw), resp, func(ctx context.Context, target namedjob.Job) lifecycle.Result {
+		return target.Resume(ctx)
 	})
 }

@@ -10,13 +10,14 @@ import (
 
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/lifecycle"
+	"terraform.local/terraform-provider-beam/internal/namedjob"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/tf"
 )
 
 const modeAttribute = "mode"
 
-var stopModes = enum{options.Drain, options.Cancel, lifecycle.ForceCancel}
+var stopModes = enum{options.Drain, options.Cancel, namedjob.ForceCancel}
 
 type stopAction struct{ base }
 
@@ -29,8 +30,8 @@ func (*stopAction) Schema(_ context.Context, _ action.SchemaRequest, resp *actio
 }
 
 func (*stopAction) ModifyPlan(_ context.Context, req action.ModifyPlanRequest, resp *action.ModifyPlanResponse) {
-	if mode, _ := stopModes.parse(tf.Decode(req.Config.Raw).Text(modeAttribute)); mode == lifecycle.ForceCancel {
-		resp.Diagnostics.AddAttributeWarning(path.Root(modeAttribute), "A force cancel can leave worker VMs", lifecycle.ForceCancelAdvice)
+	if mode, _ := stopModes.parse(tf.Decode(req.Config.Raw).Text(modeAttribute)); mode == namedjob.ForceCancel {
+		resp.Diagnostics.AddAttributeWarning(path.Root(modeAttribute), "A force cancel can leave worker VMs", namedjob.ForceCancelAdvice)
 	}
 }
 
@@ -41,9 +42,8 @@ func (a *stopAction) Invoke(ctx context.Context, req action.InvokeRequest, resp 
 		resp.Diagnostics = tf.ConvertError("Invalid value for "+modeAttribute, err)
 		return
 	}
-	timeout := getTimeout(config)
-	timeout.Duration = cmp.Or(timeout.Duration, job.GetStopTimeout(nil).Duration)
-	a.invokeByName(ctx, config, resp, func(ctx context.Context, ref job.Ref) lifecycle.Result {
-		return a.provider.Executor.StopJobByName(ctx, ref, mode, timeout)
+	a.invokeByName(ctx, config, resp, func(ctx context.Context, target namedjob.Job) lifecycle.Result {
+		target.Timeout.Duration = cmp.Or(target.Timeout.Duration, job.GetStopTimeout(nil).Duration)
+		return target.Stop(ctx, mode)
 	})
 }

@@ -2,8 +2,14 @@ package backend
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,4 +66,44 @@ func WrapWithOutput(cause error, process *program.Process) error {
 		return fmt.Errorf("%w. It printed:\n%s", cause, indent(tail))
 	}
 	return fmt.Errorf("%w. Its output starts:\n%s\n\nIt ends:\n%s", cause, indent(head), indent(tail))
+}
+
+// findInheritedSecrets returns the likely secrets in the provider's environment, which programs inherit.
+func findInheritedSecrets() []string {
+	variables := map[string]any{}
+	for _, entry := range os.Environ() {
+		// PWD and GOOGLE_APPLICATION_CREDENTIALS have names like those of secrets, and hold paths.
+		name, value, _ := strings.Cut(entry, "=")
+		if filepath.IsAbs(value) {
+			if _, err := os.Stat(value); err == nil {
+				continue
+			}
+		}
+		variables[name] = value
+	}
+	return options.Config{options.Environment: variables}.FindLikelySecrets()
+}
+
+// HashCommandFiles hashes the regular files that the command's arguments name, such as a script or a jar.
+func HashCommandFiles(config *options.Resolved) (string, error) {
+	hash := sha256.New()
+	for _, argument := range config.Items(options.Command) {
+		for _, path := range filepath.SplitList(argument) {
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(config.Text(options.WorkingDirectory), path)
+			}
+			if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+				continue
+			}
+			file, err := os.Open(path)
+			if err != nil {
+				return "", err
+			}
+			_, err = io.Copy(hash, file)
+			if err := errors.Join(err, file.Close()); err != nil {
+				return "", err
+			}
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
 }

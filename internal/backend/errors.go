@@ -16,18 +16,12 @@ var (
 	ErrThrottled = errors.New("rate quota exceeded")
 	// ErrNameConflict means that another active job has the name.
 	ErrNameConflict = errors.New("name conflict")
-	// ErrNotReady means that the job's state does not permit the request.
-	ErrNotReady = errors.New("job not ready")
-	// ErrNotFound means that the service did not find the job.
-	ErrNotFound = errors.New("job not found")
-	// ErrInvalidRequest means that the service rejected the request itself.
-	ErrInvalidRequest = errors.New("invalid request")
-	// ErrAccessDenied means that the service or a proxy rejected the caller, which a new token can resolve.
-	ErrAccessDenied = errors.New("access denied")
 	// ErrUndecided means that a starting job does not yet show which launch it comes from.
 	ErrUndecided = errors.New("job origin undecided")
 	// ErrNotSubmitted means that a submission certainly left no job.
 	ErrNotSubmitted = errors.New("job not submitted")
+	// ErrUntraceable means that a launch may have left a job that no search can find. Its journal entry blocks another launch.
+	ErrUntraceable = errors.New("job not traceable")
 	// ErrJournalNotShared means that a journal entry was written on this machine instead of the configured location.
 	ErrJournalNotShared = errors.New("journal not shared")
 	// ErrAboutPreviousJob marks an error about the job that a launch replaces, whose secrets are unknown.
@@ -74,6 +68,14 @@ type JobError struct {
 
 func (e *JobError) Error() string { return e.Cause.Error() }
 func (e *JobError) Unwrap() error { return e.Cause }
+
+// WithAdvice adds the user's next step to err. It returns nil if err is nil.
+func WithAdvice(err error, advice string) error {
+	if err == nil {
+		return nil
+	}
+	return &JobError{Cause: err, Advice: advice}
+}
 
 // UnwrapJobErrors yields each JobError that err wraps, outermost first.
 func UnwrapJobErrors(err error) iter.Seq[*JobError] {

@@ -103,7 +103,7 @@ func readLaunch(ctx context.Context, provider *providerdata.Data, config options
 	if desired == nil {
 		return nil, findings
 	}
-	if findings = append(findings, provider.Dataflow.CheckLaunch(ctx, desired, backend.LaunchCheck{})...); diagnostic.HasError(findings) {
+	if findings = append(findings, provider.Dataflow.CheckPlan(ctx, backend.PlanCheck{Desired: desired, SubmitsJob: true})...); diagnostic.HasError(findings) {
 		return nil, findings
 	}
 	url, body, err := provider.Dataflow.BuildLaunchRequest(ctx, desired)

@@ -35,12 +35,12 @@ func (d Defaults) ApplyDefaultOptions(current *Record, desired *options.Resolved
 	case desired.IsUnknown(options.UseDefaultOptions):
 		return desired.WithDefaults(provided)
 	}
-	if launch := current.Private.PendingLaunch; launch != nil {
+	if launch := current.PendingLaunch; launch != nil {
 		if resumed := desired.RetainDefaults(provided, options.Resolve(desired.Kind, launch.Config)); launch.Matches(resumed) {
 			return resumed
 		}
 	}
-	if successor := current.Private.Successor; successor != nil {
+	if successor := current.Successor; successor != nil {
 		// A killed apply, or another workspace, may have launched the job with the present defaults.
 		if selected := selectForLaunch(current.Options); successor.Hash.Matches(selected.ComputeLaunchHash(), false) {
 			return selected
@@ -55,20 +55,20 @@ func (d Defaults) ApplyDefaultOptions(current *Record, desired *options.Resolved
 }
 
 func (r *Record) hasDefaultOptions() bool {
-	launch, previous := r.Private.PendingLaunch, r.GetRollout().Previous
-	return r.Options.GetDefaults() != nil || launch != nil && launch.Config[options.DefaultOptions] != nil ||
-		previous != nil && previous.Config[options.DefaultOptions] != nil
+	hasDefaults := func(release *Release) bool { return release.Config[options.DefaultOptions] != nil }
+	return r.Options.GetDefaults() != nil || r.PendingLaunch != nil && r.PendingLaunch.Config[options.DefaultOptions] != nil ||
+		slices.ContainsFunc(r.ListPreviousReleases(), hasDefaults)
 }
 
 // listRetainedOptions returns desired with the defaults of each job that the plan could keep.
 func (r *Record) listRetainedOptions(desired *options.Resolved, provided options.Defaults) []*options.Resolved {
-	if r.Private.Imported != nil && provided != nil && !desired.DisablesDefaults() {
+	if r.Imported != nil && provided != nil && !desired.DisablesDefaults() {
 		// State holds the job's own values, so each one that has a default counts as an earlier value of that default.
 		return []*options.Resolved{desired.WithDefaults(r.Options.ExtractDefaults(func(name string) bool { return provided[name] != nil }))}
 	}
 	retained := []*options.Resolved{desired.RetainDefaults(provided, r.Options)}
 	if r.CanRestorePrevious() {
-		retained = append(retained, desired.RetainDefaults(provided, options.Resolve(desired.Kind, r.GetRollout().Previous.Config)))
+		retained = append(retained, desired.RetainDefaults(provided, options.Resolve(desired.Kind, r.Rollout.Previous.Config)))
 	}
 	return retained
 }
@@ -91,11 +91,12 @@ func markUnknown(provided options.Defaults, current *Record) options.Defaults {
 // and Terraform cannot cancel a replacement at apply.
 func (p Plan) CheckUnknownDefaults() []diagnostic.Diagnostic {
 	names, defaults := p.changes.byClass[options.Replace], p.desired.GetDefaults()
-	if len(names) == 0 || !p.StopsCurrentJob() || slices.ContainsFunc(names, func(name string) bool { return defaults[name] == nil || !p.desired.IsUnknown(name) }) {
+	isCertain := func(name string) bool { return defaults[name] == nil || !p.desired.IsUnknown(name) }
+	if len(names) == 0 || !p.StopsCurrentJob() || slices.ContainsFunc(names, isCertain) {
 		return nil
 	}
-	return []diagnostic.Diagnostic{p.current.NewError("could be replaced because of unknown defaults",
+	return p.current.NewErrors("could be replaced because of unknown defaults",
 		fmt.Sprintf("The job needs a new launch, and these options from the provider's %s are not known until apply: %s. An update cannot change them.",
 			options.DefaultOptions, strings.Join(names, ", ")),
-		"Apply the resources that they depend on first, with -target, or set the options on the job.")}
+		"Apply the resources that they depend on first, with -target, or set the options on the job.")
 }

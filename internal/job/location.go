@@ -12,7 +12,7 @@ import (
 type Location struct{ Project, Region string }
 
 // GetLocation returns the project and the region that config sets.
-func GetLocation(config *options.Resolved) Location {
+func GetLocation(config interface{ Text(name string) string }) Location {
 	return Location{Project: config.Text(options.Project), Region: config.Text(options.Region)}
 }
 

@@ -66,29 +66,25 @@ func BuildPlan(current *Record, desired *options.Resolved) Plan {
 }
 
 func (p *Plan) addChangeSteps() {
-	current, changes := p.current, p.changes
+	current := p.current
 	switch {
-	case current.CanRestorePrevious() && !p.policy.Stopped && (changes.needsLaunch() || current.NeedsRelaunch()):
+	case current.CanRestorePrevious() && !p.policy.Stopped && (p.changes.needsLaunch() || current.NeedsRelaunch()):
 		p.addAbortSteps()
 		return
 	case p.needsReplacement():
-		p.ReplaceAttributes = changes.replaceAttributes
+		p.ReplaceAttributes = p.changes.replaceAttributes
 		p.Steps = slices.Concat(buildDestroySteps(current), BuildPlan(nil, p.desired).Steps)
 		return
-	case current.Private.PendingLaunch != nil:
+	case current.PendingLaunch != nil:
 		p.Steps = []Step{ResumeStep{}}
 	}
 	switch {
 	case p.policy.Stopped:
 		p.addStopSteps()
-	case p.usesSavepoints() && (p.needsRelaunch() || !current.NeedsRelaunch() && (changes.needsLaunch() || current.Private.PendingLaunch != nil)):
-		p.addSavepointSteps()
-	case p.needsRelaunch():
-		p.addRelaunchSteps()
+	case p.needsNewJob():
+		p.addNewJobSteps()
 	case current.NeedsRelaunch():
 		p.Steps = []Step{RecordStep{}} // restart_policy leaves the job stopped
-	case changes.needsLaunch() || current.Private.PendingLaunch != nil:
-		p.addRolloutSteps()
 	default:
 		p.addKeepSteps()
 	}
@@ -100,31 +96,54 @@ func (p *Plan) needsReplacement() bool {
 	return p.changes.needsNewResource() || p.changes.has(options.Replace) && !hasStrategy && !p.policy.Stopped
 }
 
-// needsRelaunch reports whether the job has terminated or is stopping, and a new one is to be launched.
-func (p *Plan) needsRelaunch() bool {
+// needsNewJob reports whether the current job's phase, or a change, calls for a launch.
+func (p *Plan) needsNewJob() bool {
 	current := p.current
-	if !current.NeedsRelaunch() {
-		return !current.IsActive() && p.changes.needsLaunch()
+	switch current.Phase() {
+	case PhaseAbsent, PhaseSubmitting:
+		return true
+	case PhaseMissing:
+		if !current.NeedsRelaunch() {
+			break // it may be a finished batch job
+		}
+		fallthrough
+	case PhaseStopping, PhaseSaved, PhaseStopped:
+		stoppedByTerraform := GetPolicy(current.Options).Stopped || current.Rollout.State != ""
+		if stoppedByTerraform || p.hasNewRestoreFrom() || p.policy.restarts(current.State) {
+			return true
+		}
+	case PhaseStarting, PhaseVerifying, PhaseRunning, PhaseFinished:
 	}
-	stoppedByTerraform := current.ID == "" || GetPolicy(current.Options).Stopped || current.GetRollout().State != "" || current.Private.PendingLaunch != nil
-	return stoppedByTerraform || p.hasNewRestoreFrom() || p.changes.needsLaunch() || p.policy.restarts(current.State)
+	return p.changes.needsLaunch()
+}
+
+func (p *Plan) addNewJobSteps() {
+	switch current := p.current; {
+	case p.usesSavepoints():
+		p.addSavepointSteps()
+	case current.NeedsRelaunch() || !current.IsActive() && p.changes.needsLaunch():
+		p.addRelaunchSteps()
+	default:
+		p.addRolloutSteps()
+	}
 }
 
 // addKeepSteps plans the changes that keep the job, and what remains of its rollout.
 func (p *Plan) addKeepSteps() {
-	current, waitUntil := p.current, p.desired.Text(options.WaitUntil)
-	if current.IsActive() && (p.changes.has(options.InFlight) || len(current.Private.PendingScalingOptions) > 0) {
+	current, rollout := p.current, p.current.Rollout
+	if current.IsActive() && (p.changes.has(options.InFlight) || len(current.PendingScalingOptions) > 0) {
 		p.Steps = []Step{ScaleStep{p.changes.byClass[options.InFlight]}}
 	}
-	rollout := current.GetRollout()
-	isNewSuccessor := p.changes.successorMatches && current.Private.Rollout != nil && (p.policy.HealthCheck != nil || current.CanRestorePrevious() || rollout.SnapshotID != "" || p.usesSavepoints())
-	if current.IsActive() && (rollout.State == Verifying || isNewSuccessor) {
+	hasChecks := p.policy.HealthCheck != nil || current.CanRestorePrevious() || rollout.RestorePointID != "" || p.usesSavepoints()
+	isNewSuccessor := p.changes.successorMatches && current.Successor.Config != nil && hasChecks
+	if current.Phase() == PhaseVerifying || current.IsActive() && isNewSuccessor {
 		p.Steps = slices.Concat(p.Steps, []Step{RecordStep{StartsVerification: true}}, p.buildVerifySteps(rollout.Strategy))
 		p.addRollback(rollout)
 		return
 	}
 	p.Steps = append(p.Steps, RecordStep{})
-	if !current.IsFinished() && (len(p.Steps) > 1 || p.desired.IsUnknown(options.WaitUntil) || !current.HasReachedState(waitUntil)) {
+	needsWait := p.desired.IsUnknown(options.WaitUntil) || !current.HasReachedState(p.desired.Text(options.WaitUntil))
+	if !current.IsFinished() && (len(p.Steps) > 1 || needsWait) {
 		p.Steps = append(p.Steps, WaitStep{})
 	}
 	p.Steps = append(p.Steps, p.buildRetireSteps()...)
@@ -135,10 +154,10 @@ func (p *Plan) addStopSteps() {
 	current := p.current
 	stop := buildStopStep(p.desired)
 	isStopAccepted := current.State.IsStopping() && GetPolicy(current.Options).Stopped
-	if len(current.Private.RetiringJobs) > 0 && !isStopAccepted {
+	if len(current.RetiringJobs) > 0 && !isStopAccepted {
 		p.Steps = append(p.Steps, StopStep{Target: AllRetiringJobs, Mode: stop.Mode, SkipWait: stop.SkipWait})
 	}
-	if current.IsActive() && !isStopAccepted || current.Private.PendingLaunch != nil {
+	if current.IsActive() && !isStopAccepted || current.PendingLaunch != nil {
 		p.Steps = append(p.Steps, stop, CommitStep{})
 	}
 	p.Steps = append(p.Steps, RecordStep{DefersRun: current.IsBatch() && p.changes.needsLaunch()})
@@ -154,13 +173,13 @@ func buildDestroySteps(current *Record) []Step {
 	}
 	var steps []Step
 	stop := buildStopStep(current.Options)
-	if current.Private.PendingLaunch != nil {
+	if current.PendingLaunch != nil {
 		steps = append(steps, ResumeStep{})
 	}
-	if current.Private.PendingLaunch != nil || current.ID != "" && current.State != Done && !current.State.IsStopped() {
+	if current.PendingLaunch != nil || current.ID != "" && current.State != Done && !current.State.IsStopped() {
 		steps = append(steps, stop)
 	}
-	if current.Private.PendingLaunch != nil || len(current.Private.RetiringJobs) > 0 {
+	if current.PendingLaunch != nil || len(current.RetiringJobs) > 0 {
 		stop.Target = AllRetiringJobs
 		steps = append(steps, stop)
 	}

@@ -71,8 +71,10 @@ func (p Plan) StopsCurrentJob() bool {
 var ErrPlanOutdated = errors.New("the job changed after the plan was made")
 
 // Rebuild returns the plan for the refreshed job. It fails if that is more disruptive than p, the approved plan.
-func (p Plan) Rebuild(refreshed *Record) (Plan, error) {
-	rebuilt := BuildPlan(refreshed, p.desired)
+func (p Plan) Rebuild(refreshed Record) (Plan, error) {
+	// A launch that is still pending left no job. The record keeps it only so that a new launch reuses its token.
+	refreshed.DropPendingLaunch()
+	rebuilt := BuildPlan(&refreshed, p.desired)
 	if steps := p.Fallbacks[JobIsBatch]; steps != nil && refreshed.IsBatch() && rebuilt.SubmitsJob() {
 		rebuilt.Steps, rebuilt.ReplaceAttributes = steps, nil
 		return rebuilt, nil

@@ -40,49 +40,53 @@ func (c changeSet) needsNewResource() bool {
 func classifyChanges(current *Record, desired *options.Resolved, policy Policy) changeSet {
 	changes := changeSet{byClass: map[options.ChangeClass][]string{}}
 	actual := current.Options
-	if config := current.Private.LastRunConfig; config != nil {
-		actual = options.Resolve(actual.Kind, config)
+	if current.LastRunConfig != nil {
+		actual = options.Resolve(actual.Kind, current.LastRunConfig)
 	}
-	if successor := current.Private.Successor; successor != nil {
-		changes.successorMatches = successor.Hash.Matches(desired.ComputeLaunchHash(), current.IsStreaming() && current.HasStreamingEngine()) &&
-			!current.hasObservedMismatch(desired)
-		switch {
-		case changes.successorMatches:
-		case !policy.KeepsExternalUpdates:
-			changes.launchDiffers = true
-		case successor.Config != nil && !GetPolicy(actual).KeepsExternalUpdates:
-			actual = options.Resolve(actual.Kind, successor.Config)
-		}
+	switch successor := current.Successor; {
+	case successor == nil:
+	case current.hasHashOf(desired):
+		changes.successorMatches = true
+	case !policy.KeepsExternalUpdates:
+		changes.launchDiffers = true
+	case successor.Config != nil && !GetPolicy(actual).KeepsExternalUpdates:
+		actual = options.Resolve(actual.Kind, successor.Config)
 	}
-	for _, change := range options.Diff(actual.WithUnmanaged(current.Private.UnmanagedOptions, desired), desired) {
-		class := current.Platform.ClassifyChange(current, desired, change)
+	for _, change := range options.Diff(actual.WithUnmanaged(current.UnmanagedOptions, desired), desired) {
+		class := current.Platform.ClassifyChange(*current, desired, change)
 		if change.IsSecretVersion() && !actual.Has(change.Name) && current.hasRunWithUnversionedSecrets() {
 			class, changes.firstSecretVersion = options.StateOnly, change.Name
 		}
-		if changes.successorMatches && isProvenByHash(change, class) {
-			continue
-		}
-		if observed := current.Private.Imported; observed != nil && class != options.StateOnly {
-			result := observed.CompareChange(change, current.Options, desired)
-			// An in-flight option is sent even if it is unverified, since the job keeps running.
-			assumed := result == observe.Unverified && class != options.InFlight
-			if assumed && (change.IsPipelineOption() || change.IsSource()) {
-				changes.unverified = append(changes.unverified, change.Name)
-			}
-			if assumed || result == observe.Match {
-				continue
-			}
-		}
-		changes.byClass[class] = append(changes.byClass[class], change.Name)
-		if class == options.Replace {
-			changes.replaceAttributes = append(changes.replaceAttributes, change.Attributes...)
-		}
+		changes.addChange(current, desired, change, class)
 	}
-	if current.Private.LastRunConfig != nil && changes.has(options.Replace) && !changes.needsNewResource() {
+	if current.LastRunConfig != nil && changes.has(options.Replace) && !changes.needsNewResource() {
 		// State already has these values, so Terraform would not replace the resource for them.
-		changes.byClass[options.Update], changes.byClass[options.Replace], changes.replaceAttributes = changes.byClass[options.Replace], nil, nil
+		changes.byClass[options.Update] = changes.byClass[options.Replace]
+		changes.byClass[options.Replace], changes.replaceAttributes = nil, nil
 	}
 	return changes
+}
+
+// addChange adds change, unless the job's launch hash or its observed options show that the job has it.
+func (c *changeSet) addChange(current *Record, desired *options.Resolved, change options.Change, class options.ChangeClass) {
+	if c.successorMatches && isProvenByHash(change, class) {
+		return
+	}
+	if current.Imported != nil && class != options.StateOnly {
+		result := current.Imported.CompareChange(change, current.Options, desired)
+		// An in-flight option is sent even if it is unverified, since the job keeps running.
+		assumed := result == observe.Unverified && class != options.InFlight
+		if assumed && (change.IsPipelineOption() || change.IsSource()) {
+			c.unverified = append(c.unverified, change.Name)
+		}
+		if assumed || result == observe.Match {
+			return
+		}
+	}
+	c.byClass[class] = append(c.byClass[class], change.Name)
+	if class == options.Replace {
+		c.replaceAttributes = append(c.replaceAttributes, change.Attributes...)
+	}
 }
 
 // isProvenByHash reports whether a matching launch hash shows that the job has the option of change.
@@ -90,17 +94,19 @@ func isProvenByHash(change options.Change, class options.ChangeClass) bool {
 	return change.Change != options.StateOnly && change.Name != options.Project && change.Name != options.Region && class != options.InFlight
 }
 
-// hasObservedMismatch reports whether an imported job shows another value than desired for a hashed option. Its
-// hash label may then have been copied from another job.
-func (r *Record) hasObservedMismatch(desired *options.Resolved) bool {
-	observed := r.Private.Imported
-	return observed != nil && slices.ContainsFunc(options.Diff(r.Options, desired), func(change options.Change) bool {
-		return isProvenByHash(change, r.Platform.ClassifyChange(r, desired, change)) && observed.CompareChange(change, r.Options, desired) == observe.Mismatch
-	})
+// hasHashOf reports whether the Successor has the launch hash of desired. An imported job that shows another value for
+// a hashed option does not, since its label may have been copied from another job.
+func (r *Record) hasHashOf(desired *options.Resolved) bool {
+	isMismatch := func(change options.Change) bool {
+		return isProvenByHash(change, r.Platform.ClassifyChange(*r, desired, change)) &&
+			r.Imported.CompareChange(change, r.Options, desired) == observe.Mismatch
+	}
+	return r.Successor.Hash.Matches(desired.ComputeLaunchHash(), r.IsStreaming() && r.HasStreamingEngine()) &&
+		(r.Imported == nil || !slices.ContainsFunc(options.Diff(r.Options, desired), isMismatch))
 }
 
 // hasRunWithUnversionedSecrets is false for a streaming job. State cannot show that the job has the current values,
 // and an update deploys them without processing any input twice.
 func (r *Record) hasRunWithUnversionedSecrets() bool {
-	return r.IsLegacyState && !r.Private.NoSecrets && r.Private.Imported == nil && r.IsBatch()
+	return r.IsLegacyState && !r.NoSecrets && r.Imported == nil && r.IsBatch()
 }

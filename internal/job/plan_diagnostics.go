@@ -49,18 +49,17 @@ func (p Plan) BuildDiagnostics() []diagnostic.Diagnostic {
 		}
 	}
 	if p.NoRollbackReason != "" {
-		warnings = append(warnings, p.current.newNoRollbackWarning(p.NoRollbackReason))
+		p.describeMissingRollback(warn)
 	}
 	return warnings
 }
 
-// newNoRollbackWarning returns the warning that a failed release cannot be undone.
-func (r *Record) newNoRollbackWarning(reason string) diagnostic.Diagnostic {
+func (p Plan) describeMissingRollback(warn warnFunc) {
 	advice := `rollout.strategy = "parallel" has no such limit, since the previous job runs until the new one is healthy.`
-	if r.SavesStateOnStop() {
+	if p.current.SavesStateOnStop() {
 		advice = "The savepoint is kept, and the next apply continues from it."
 	}
-	return r.NewWarning("cannot be rolled back", reason+" If the new job fails or is unhealthy, the apply fails and leaves it.", advice)
+	warn("cannot be rolled back", p.NoRollbackReason+" If the new job fails or is unhealthy, the apply fails and leaves it.", advice)
 }
 
 type warnFunc func(predicate string, paragraphs ...string)
@@ -76,33 +75,34 @@ func (p Plan) describeLaunch(warn warnFunc) {
 	case submit.Mode == SubmitNew && stops:
 		warn("will be cancelled and will run again", p.formatCause()+" needs a new job, as a batch job cannot be updated.")
 	case submit.Mode == SubmitNew && current.ID != "":
-		warn("will be launched again", describeTerminalState(current), current.FormatMessages(current.Private.Errors), p.describeInitialState())
-	case submit.Mode == SubmitFromSnapshot && !stops:
-		warn("will be restored from a snapshot", describeTerminalState(current), fmt.Sprintf("The new job starts from snapshot %s, which an earlier rollout took. "+
-			"To start without state, apply with -replace on this resource.", current.GetRollout().SnapshotID))
+		warn("will be launched again", current.describeTerminalState(), current.FormatMessages(current.Errors), p.describeInitialState())
+	case submit.Mode == SubmitFromRestorePoint && !stops:
+		warn("will be restored from a snapshot", current.describeTerminalState(), fmt.Sprintf("The new job starts from snapshot %s, which an earlier rollout took. "+
+			"To start without state, apply with -replace on this resource.", current.Rollout.RestorePointID))
 	case submit.Mode == SubmitUpdate && p.changes.launchDiffers:
 		warn("will be updated to its configuration", "The job was not launched from this configuration: it was updated outside Terraform, or by an apply that was killed. "+
 			`To leave such a job as it is, set on_external_update = "keep".`)
 	}
 	switch {
-	case submit.Mode == SubmitFromSnapshot && stops:
+	case submit.Mode == SubmitFromRestorePoint && stops:
 		warn("will be cancelled and restored from a snapshot", p.formatCause()+" cannot be made by an update. "+
 			"The apply takes a snapshot, cancels the job and starts a new one from the snapshot. Input after the snapshot is processed again.")
 	case submit.Mode == SubmitParallel:
 		warn("will be "+p.formatStopMode(buildStopStep(p.desired))+" after a new job has started", p.formatCause()+` is made with rollout.strategy = "parallel". `+parallelEffect)
 	case submit.Mode == SubmitServiceParallel:
-		warn("will be drained by Dataflow after a new job has started", "The parallel_replace_job_* options replace the update. "+parallelEffect,
+		warn("will be drained by "+current.Platform.GetCapabilities().Name+" after a new job has started", "The parallel_replace_job_* options replace the update. "+parallelEffect,
 			`No health check or rollback can prevent that drain. rollout.strategy = "parallel" drains the job only after the check.`)
 	}
 }
 
 func (p Plan) describeFallbacks(warn warnFunc) {
+	platform := p.current.Platform.GetCapabilities().Name
 	if p.Fallbacks[JobIsBatch] != nil {
-		warn("may be cancelled and run again", p.formatCause()+" needs a new job, and Dataflow does not yet report this job's type. "+
+		warn("may be cancelled and run again", p.formatCause()+" needs a new job, and "+platform+" does not yet report this job's type. "+
 			"A streaming job will be updated. A batch job will be cancelled, and will run again.")
 	}
 	if p.Fallbacks[Incompatible] != nil {
-		warn("may be drained and launched again", "If Dataflow finds the update incompatible, the job is drained and a new one starts without its state, "+
+		warn("may be drained and launched again", "If "+platform+" finds the update incompatible, the job is drained and a new one starts without its state, "+
 			`because on_incompatible_update is "drain_and_relaunch".`)
 	}
 }
@@ -127,20 +127,20 @@ func (p Plan) describeKeptJob(warn warnFunc) {
 		warn("will be "+p.formatStopMode(stop), `desired_state is "stopped". The resource stays in state, and the next launch starts without pipeline state.`)
 	case p.policy.Stopped:
 	case current.NeedsRelaunch():
-		warn("is not running", describeTerminalState(current), current.FormatMessages(current.Private.Errors),
+		warn("is not running", current.describeTerminalState(), current.FormatMessages(current.Errors),
 			fmt.Sprintf("restart_policy is %q, so it is not launched again. To launch it, apply with -replace on this resource.", p.policy.RestartPolicy))
-	case current.Private.NotFound:
-		warn("may not be running", current.Platform.GetName()+" no longer has the job, and never reported that it finished. "+
+	case current.NotFound:
+		warn("may not be running", current.Platform.GetCapabilities().Name+" no longer has the job, and never reported that it finished. "+
 			"It is not launched again, since it may be a finished batch job. To launch it, apply with -replace on this resource.")
 	case HasStep[CheckHealthStep](p.Steps):
 		warn("has not passed its health check", "The apply runs health_check on the job.", p.describeRollback())
 	case HasStep[WaitStep](p.Steps) && waitUntil != "" && !current.HasReachedState(waitUntil):
 		warn("will be waited for", fmt.Sprintf("It is not yet %s. The apply waits for that, and launches nothing.", waitUntil))
-	case HasStep[ScaleStep](p.Steps) && len(current.Private.PendingScalingOptions) > 0:
-		warn("will be scaled", "The apply sends "+strings.Join(current.Private.PendingScalingOptions, ", ")+" to the job. It keeps running.")
+	case HasStep[ScaleStep](p.Steps) && len(current.PendingScalingOptions) > 0:
+		warn("will be scaled", "The apply sends "+strings.Join(current.PendingScalingOptions, ", ")+" to the job. It keeps running.")
 	}
 	if len(p.changes.unverified) > 0 {
-		warn("is assumed to match its configuration", current.Platform.GetName()+" does not report whether the job has "+strings.Join(p.changes.unverified, ", ")+
+		warn("is assumed to match its configuration", current.Platform.GetCapabilities().Name+" does not report whether the job has "+strings.Join(p.changes.unverified, ", ")+
 			" as configured. The job keeps running unchanged. If it lacks them, change triggers after this apply to deploy them.")
 	}
 }
@@ -158,11 +158,11 @@ func (p Plan) describeRetiringJobs(warn warnFunc) {
 	stopAll, stopsAll := findStop(p.Steps, AllRetiringJobs)
 	var restoredJobID string
 	if HasStep[RestoreStep](p.Steps) {
-		restoredJobID = p.current.GetRollout().Previous.JobID
+		restoredJobID = p.current.Rollout.Previous.JobID
 		warn("will be "+p.formatStopMode(stop), "An earlier parallel rollout launched it and did not complete. Job "+restoredJobID+" is the resource's job again.")
 	}
-	for _, retiring := range p.current.Private.RetiringJobs {
-		subject := fmt.Sprintf("Job %s (%s) is %s.", retiring.ID, retiring.Name, FormatState(retiring.State))
+	for _, retiring := range p.current.RetiringJobs {
+		subject := fmt.Sprintf("Job %s (%s) is %s.", retiring.ID, retiring.Name, retiring.State.Describe())
 		switch {
 		case retiring.ID == restoredJobID:
 		case stopsAll:
@@ -171,16 +171,16 @@ func (p Plan) describeRetiringJobs(warn warnFunc) {
 			warn("has another job, which will be "+p.formatStopMode(stop), subject)
 		default:
 			warn("has another job that is still active", subject+" State tracks it until it terminates. To cancel it and drop the data that it holds:",
-				"  "+p.current.Platform.FormatCancelCommand(p.current.FromRetiringJob(retiring).Ref()))
+				"  "+p.current.FromRetiringJob(retiring).FormatAdvice(AdviceCancel))
 		}
 	}
 }
 
 func (p Plan) describeDestroy(warn warnFunc) {
 	switch stop, stops := findStop(p.Steps, CurrentJob); {
-	case !p.current.IsActive() && p.current.GetSavepointPath() != "" && p.current.Private.SavedState != nil:
+	case !p.current.IsActive() && p.current.GetSavepointPath() != "" && p.current.SavedState != nil:
 		warn("is not running", "Destroying the resource keeps "+p.current.GetSavepointPath()+".")
-	case !p.current.IsActive() && p.current.Private.PendingLaunch == nil:
+	case !p.current.IsActive() && p.current.PendingLaunch == nil:
 	case stops:
 		warn("will be "+p.formatStopMode(stop), "Destroying the resource will stop the pipeline.")
 	default:
@@ -196,7 +196,7 @@ func (p Plan) describeReplacement(warn warnFunc) {
 	case current.IsBatch() && !current.IsActive():
 		warn("will run again", cause+" runs this batch job again.")
 	case !current.IsActive():
-		warn("will be launched again", cause+" needs a new job.", describeTerminalState(current))
+		warn("will be launched again", cause+" needs a new job.", current.describeTerminalState())
 	case !stops:
 		warn("will be left running beside a new job", cause+` needs a new job, and deletion_policy is "ABANDON".`)
 	case current.IsBatch():
@@ -229,20 +229,4 @@ func (p Plan) formatStopMode(stop StopStep) string {
 		return "drained (cancelled at the timeout)"
 	}
 	return "drained"
-}
-
-func describeTerminalState(record *Record) string {
-	switch {
-	case record.ID == "":
-		return "No job has been launched."
-	case record.Private.NotFound:
-		return record.Platform.GetName() + " no longer has the job. It deletes the records of terminated jobs after a retention period."
-	case record.State.IsStopping():
-		return fmt.Sprintf("The job is %s. A new one starts when it has stopped.", FormatState(record.State))
-	case record.State == Failed:
-		return "The job failed."
-	case record.State == Done:
-		return "The job is done, and its options have changed."
-	}
-	return fmt.Sprintf("The job was %s.", FormatState(record.State))
 }

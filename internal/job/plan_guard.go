@@ -11,7 +11,7 @@ import (
 // CheckDeletionPolicy returns an error if deletion_policy is PREVENT and the plan's steps stop the
 // current job without keeping its pipeline state.
 func (p Plan) CheckDeletionPolicy() []diagnostic.Diagnostic {
-	if stop, _ := findStop(p.Steps, CurrentJob); !p.StopsCurrentJob() || stop.KeepsState || p.current.Private.NotFound {
+	if stop, _ := findStop(p.Steps, CurrentJob); !p.StopsCurrentJob() || stop.KeepsState || p.current.NotFound {
 		return nil
 	}
 	return p.checkNotProtected()
@@ -22,17 +22,17 @@ func (p Plan) checkNotProtected() []diagnostic.Diagnostic {
 	if p.current.Options.Text(options.DeletionPolicy) != options.PolicyPrevent || p.current.State.IsStopped() {
 		return nil
 	}
-	return []diagnostic.Diagnostic{p.current.NewError("is protected",
+	return p.current.NewErrors("is protected",
 		`deletion_policy is "PREVENT". To stop, destroy or replace the job, first apply deletion_policy = "DELETE" by itself. `+
-			"If the resource is tainted, run `terraform untaint` before that. A job that was stopped manually is no longer protected.")}
+			"If the resource is tainted, run `terraform untaint` before that. A job that was stopped manually is no longer protected.")
 }
 
 // checkKnownPolicy fails if an attribute that decides whether the job is stopped is unknown.
 func (p Plan) checkKnownPolicy() []diagnostic.Diagnostic {
 	for _, name := range []string{options.DesiredState, options.RolloutStrategy} {
 		if p.desired.IsUnknown(name) && p.current.IsActive() {
-			return []diagnostic.Diagnostic{p.current.NewError("has an unknown "+name,
-				name+" decides whether the apply stops the job, so it must be known at plan time. Apply what it depends on first, with -target.").WithAttribute(name)}
+			return []diagnostic.Diagnostic{p.current.NewWarning("has an unknown "+name, name+" decides whether the apply stops the job, "+
+				"so it must be known at plan time. Apply what it depends on first, with -target.").AsError().WithAttribute(name)}
 		}
 	}
 	return nil
@@ -44,13 +44,13 @@ func (r *Record) CheckAbandonedName(next Ref) []diagnostic.Diagnostic {
 		return nil
 	}
 	records := []*Record{r}
-	for _, retiring := range r.Private.RetiringJobs {
+	for _, retiring := range r.RetiringJobs {
 		records = append(records, r.FromRetiringJob(retiring))
 	}
 	for _, record := range records {
-		if record.IsActive() && !record.State.IsStopping() && record.Name() == next.Name {
-			return []diagnostic.Diagnostic{record.NewError("would block its replacement",
-				`deletion_policy is "ABANDON", so the job keeps running and keeps its name. Give the new job another name, or first apply deletion_policy = "DELETE" by itself.`)}
+		if record.KeepsRunning() && record.Name() == next.Name {
+			return record.NewErrors("would block its replacement",
+				`deletion_policy is "ABANDON", so the job keeps running and keeps its name. Give the new job another name, or first apply deletion_policy = "DELETE" by itself.`)
 		}
 	}
 	return nil
@@ -59,7 +59,7 @@ func (r *Record) CheckAbandonedName(next Ref) []diagnostic.Diagnostic {
 // CheckUnmanagedOptions reports the options of an imported job that a launch with desired would drop.
 func (r *Record) CheckUnmanagedOptions(desired *options.Resolved) []diagnostic.Diagnostic {
 	var dropped, protected []string
-	for _, option := range desired.ListUnmanaged(r.Private.UnmanagedOptions) {
+	for _, option := range desired.ListUnmanaged(r.UnmanagedOptions) {
 		if option.Protected {
 			protected = append(protected, fmt.Sprintf("  %s = %s", option.Path, option.Value))
 		} else {
@@ -68,14 +68,14 @@ func (r *Record) CheckUnmanagedOptions(desired *options.Resolved) []diagnostic.D
 	}
 	var diagnostics []diagnostic.Diagnostic
 	if len(protected) > 0 {
-		diagnostics = append(diagnostics, r.NewError("would lose options that it was imported with",
+		diagnostics = r.NewErrors("would lose options that it was imported with",
 			"The configuration omits these, so the new job would have another identity, network, key or engine:", strings.Join(protected, "\n"),
-			`Add them to the resource. To drop one, set it to its unset value: "", false or [].`))
+			`Add them to the resource. To drop one, set it to its unset value: "", false or [].`)
 	}
 	if len(dropped) > 0 {
 		detail := "The configuration omits " + strings.Join(dropped, ", ") + ", so the new job will not have them."
-		if desired.Kind == options.FlinkJar {
-			detail += " Flink also shows the parameters that have the pipeline's default value, which need not be set."
+		if platform := r.Platform.GetCapabilities(); platform.ShowsDefaultParameters {
+			detail += " " + platform.Name + " also shows the parameters that have the pipeline's default value, which need not be set."
 		}
 		diagnostics = append(diagnostics, r.NewWarning("will lose options that it was imported with", detail))
 	}

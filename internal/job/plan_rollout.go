@@ -15,24 +15,24 @@ func (p *Plan) addRolloutSteps() {
 		p.Steps = append(p.Steps, p.buildRestartSteps(options.Cancel)...)
 		return
 	case p.policy.Strategy == options.StrategyParallel && needsLaunch:
-		rollout = Rollout{Strategy: options.StrategyParallel, Previous: current.ToRelease()}
+		rollout = Rollout{Strategy: options.StrategyParallel, Previous: current.toRelease()}
 		p.Steps = append(p.Steps, p.buildRetireSteps()...) // so that at most two jobs run
 		p.Steps = append(p.Steps, p.buildLaunchSteps(SubmitParallel, rollout)...)
 	case p.changes.has(options.Replace):
 		rollout.Strategy = options.StrategySnapshot
 		// A drain would emit results that the restored job emits again.
 		p.Steps = append(p.Steps, PrepareStep{}, SnapshotStep{}, StopStep{Mode: options.Cancel, KeepsState: true})
-		p.Steps = append(p.Steps, p.buildLaunchSteps(SubmitFromSnapshot, rollout)...)
+		p.Steps = append(p.Steps, p.buildLaunchSteps(SubmitFromRestorePoint, rollout)...)
 	case p.desired.UsesServiceParallelUpdate():
 		rollout = Rollout{}
 		p.Steps = append(p.Steps, p.buildLaunchSteps(SubmitServiceParallel, rollout)...)
 	default:
 		p.Steps = append(p.Steps, p.buildLaunchSteps(SubmitUpdate, rollout)...)
-		if p.desired.Text(options.OnIncompatibleUpdate) == options.DrainAndRelaunch && p.PermitsImplicitStop() {
+		if p.desired.Text(options.OnIncompatibleUpdate) == options.DrainAndRelaunch && p.permitsImplicitStop() {
 			p.Fallbacks[Incompatible] = p.buildRestartSteps(p.getDrainMode())
 		}
 	}
-	if current.Type == "" && current.Private.PendingLaunch == nil && p.PermitsImplicitStop() {
+	if current.Type == "" && current.PendingLaunch == nil && p.permitsImplicitStop() {
 		p.Fallbacks[JobIsBatch] = p.buildRestartSteps(options.Cancel)
 	}
 	p.addRollback(rollout)
@@ -40,19 +40,19 @@ func (p *Plan) addRolloutSteps() {
 
 // addRelaunchSteps plans a new job for one that has terminated or is stopping.
 func (p *Plan) addRelaunchSteps() {
-	rollout := p.current.GetRollout()
+	rollout := p.current.Rollout
 	blocksName := func(retiring RetiringJob) bool {
 		return retiring.NeedsStop() && retiring.Name == p.desired.Text(options.Name)
 	}
-	if slices.ContainsFunc(p.current.Private.RetiringJobs, blocksName) {
+	if slices.ContainsFunc(p.current.RetiringJobs, blocksName) {
 		p.Steps = append(p.Steps, PrepareStep{}, p.buildRetireStep())
 	}
-	if rollout.SnapshotID == "" {
+	if rollout.RestorePointID == "" {
 		p.Steps = append(p.Steps, p.buildLaunchSteps(SubmitNew, Rollout{})...)
 		return
 	}
 	rollout.Strategy = options.StrategySnapshot
-	p.Steps = append(p.Steps, p.buildLaunchSteps(SubmitFromSnapshot, rollout)...)
+	p.Steps = append(p.Steps, p.buildLaunchSteps(SubmitFromRestorePoint, rollout)...)
 	p.addRollback(rollout)
 }
 
@@ -60,7 +60,7 @@ func (p *Plan) addRelaunchSteps() {
 func (p *Plan) addAbortSteps() {
 	restored := *p.current
 	restored.RestorePrevious()
-	restored.Private.RetiringJobs = nil // the abort steps stop them
+	restored.RetiringJobs = nil // the abort steps stop them
 	next := BuildPlan(&restored, p.desired)
 	next.Steps, next.current, next.restored = slices.Concat(p.buildAbortSteps(), next.Steps), p.current, &restored
 	if len(next.ReplaceAttributes) > 0 {
@@ -75,8 +75,13 @@ func (p *Plan) buildAbortSteps() []Step {
 	return []Step{RestoreStep{}, StopStep{Target: RetiringJobs, Mode: p.desired.Text(options.OnDelete), SkipWait: true}}
 }
 
-// PermitsImplicitStop reports whether deletion_policy lets a fallback stop the current job.
-func (p Plan) PermitsImplicitStop() bool {
+// ForbidsConfiguredDrain reports whether deletion_policy overrides on_incompatible_update.
+func (p Plan) ForbidsConfiguredDrain() bool {
+	return !p.permitsImplicitStop() && p.desired.Text(options.OnIncompatibleUpdate) == options.DrainAndRelaunch
+}
+
+// permitsImplicitStop reports whether deletion_policy lets a fallback stop the current job.
+func (p Plan) permitsImplicitStop() bool {
 	return !slices.ContainsFunc([]*options.Resolved{p.current.Options, p.desired}, func(config *options.Resolved) bool {
 		return config.Text(options.DeletionPolicy) == options.PolicyPrevent || config.Text(options.DeletionPolicy) == options.PolicyAbandon
 	})
@@ -91,12 +96,12 @@ func (p *Plan) getDrainMode() string {
 
 // getLastVerifiedRelease returns the release to which a rollback returns.
 func (p *Plan) getLastVerifiedRelease() *Release {
-	rollout := p.current.GetRollout()
-	isUnverified := rollout.State == Verifying || p.current.Private.Successor != nil && !p.changes.successorMatches && !p.policy.KeepsExternalUpdates
-	if isUnverified && rollout.Previous != nil && rollout.Strategy == options.StrategyUpdate {
+	rollout := p.current.Rollout
+	revertsUpdate := p.current.Successor != nil && !p.changes.successorMatches && !p.policy.KeepsExternalUpdates
+	if (rollout.State == Verifying || revertsUpdate) && rollout.Previous != nil && rollout.Strategy == options.StrategyUpdate {
 		return rollout.Previous
 	}
-	return p.current.ToRelease()
+	return p.current.toRelease()
 }
 
 func (p *Plan) buildLaunchSteps(mode SubmitMode, rollout Rollout) []Step {
@@ -105,7 +110,8 @@ func (p *Plan) buildLaunchSteps(mode SubmitMode, rollout Rollout) []Step {
 	if !p.policy.TracksRollout && !mode.restoresState() {
 		return slices.Concat([]Step{submit}, steps, []Step{WaitStep{}}, p.buildRetireSteps())
 	}
-	rollout.State, submit.Rollout = Verifying, &rollout
+	submit.Rollout = rollout
+	submit.Rollout.State = Verifying
 	return slices.Concat([]Step{submit}, steps, p.buildVerifySteps(rollout.Strategy))
 }
 
@@ -137,7 +143,7 @@ func (p *Plan) buildVerifySteps(strategy string) []Step {
 
 // buildRetireSteps stops the jobs that an earlier run left running.
 func (p *Plan) buildRetireSteps() []Step {
-	if p.current == nil || !slices.ContainsFunc(p.current.Private.RetiringJobs, RetiringJob.NeedsStop) {
+	if p.current == nil || !slices.ContainsFunc(p.current.RetiringJobs, RetiringJob.NeedsStop) {
 		return nil
 	}
 	return []Step{p.buildRetireStep()}
@@ -163,10 +169,11 @@ func (p *Plan) addRollback(rollout Rollout) {
 	case rollout.Strategy == options.StrategyParallel:
 		p.Fallbacks[StartFailed], p.Fallbacks[Unhealthy] = p.buildAbortSteps(), p.buildAbortSteps()
 	case previous.ComputeLaunchHash().Matches(p.desired.ComputeLaunchHash(), false):
-	case !p.canRepeatLaunch(previous, rollout.Previous.Private.Source):
+	case !p.canRepeatLaunch(previous, rollout.Previous.Source):
 	case rollout.Strategy == options.StrategySnapshot:
 		// The Rollout keeps the snapshot until the previous launch runs.
-		submit := SubmitStep{Mode: SubmitFromSnapshot, Release: rollout.Previous, Rollout: &Rollout{State: Verifying, Strategy: rollout.Strategy}}
+		verifying := Rollout{State: Verifying, Strategy: rollout.Strategy}
+		submit := SubmitStep{Mode: SubmitFromRestorePoint, Release: rollout.Previous, Rollout: verifying}
 		steps := slices.Concat([]Step{StopStep{Target: CandidateJob, Mode: options.Cancel}, submit}, startSteps, []Step{CommitStep{}})
 		p.Fallbacks[StartFailed], p.Fallbacks[Unhealthy] = steps, steps
 	default:
@@ -181,12 +188,14 @@ func (p *Plan) canRepeatLaunch(previous *options.Resolved, source *Source) bool 
 	isChanged := func(isSelected func(*options.Option) bool) bool {
 		return slices.ContainsFunc(changes, func(change options.Change) bool { return isSelected(change.Option) })
 	}
+	changesOnlyTriggers := isChanged(func(option *options.Option) bool { return option.Name == options.Triggers }) &&
+		!isChanged((*options.Option).IsSource)
 	switch {
 	case source == nil:
 		p.NoRollbackReason = "State does not identify the code that the previous job was launched from."
 	case isChanged((*options.Option).IsSecretVersion):
 		p.NoRollbackReason = "A write-only attribute has a new version, and the provider does not store the previous values."
-	case !source.SelfContained && !p.usesSavepoints() && !isChanged((*options.Option).IsSource) && isChanged(func(option *options.Option) bool { return option.Name == options.Triggers }):
+	case !source.SelfContained && !p.usesSavepoints() && changesOnlyTriggers:
 		p.NoRollbackReason = "triggers changes and the path of the code does not, so the previous code has been overwritten."
 	}
 	return p.NoRollbackReason == ""

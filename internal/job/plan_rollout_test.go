@@ -43,7 +43,7 @@ func TestBuildPlan_FollowsReleasePolicy(t *testing.T) {
 	} {
 		current := &job.Record{
 			Platform: &dataflow.Driver{}, Options: options.Resolve(options.Flex, merge(base, c.current)),
-			ID: "1", State: c.state, Type: job.Streaming, Private: job.PrivateState{Source: &job.Source{}},
+			ID: "1", State: c.state, Type: job.Streaming, PrivateState: job.PrivateState{Launch: job.Launch{Source: &job.Source{}}},
 		}
 		plan := job.BuildPlan(current, options.Resolve(options.Flex, merge(base, c.change)))
 		if actual := formatPlan(plan); actual != c.expected || plan.GetAction() != c.action {

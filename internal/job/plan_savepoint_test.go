@@ -17,7 +17,7 @@ func TestBuildPlan_NeverStartsWithEmptyStateUnasked(t *testing.T) {
 		maps.Copy(config, changes)
 		return options.Resolve(options.FlinkJar, config)
 	}
-	saved, forgotten := job.PrivateState{SavedState: &job.SavedState{Path: "file:/chk-4"}}, job.PrivateState{NotFound: true}
+	saved, forgotten := job.PrivateState{Observation: job.Observation{SavedState: &job.RestorePoint{ID: "file:/chk-4"}}}, job.PrivateState{Observation: job.Observation{NotFound: true}}
 	newJar, stopped, restoreFrom := options.Config{"jar_sha256": "2"}, options.Config{"desired_state": "stopped"}, options.Config{"restore_from": "file:/s"}
 	for name, c := range map[string]struct {
 		state           job.State
@@ -35,12 +35,12 @@ func TestBuildPlan_NeverStartsWithEmptyStateUnasked(t *testing.T) {
 		"restart_policy":          {job.Failed, saved, nil, options.Config{"restart_policy": "never"}, job.ActionNone, false, "not launched again"},
 		"resumed with a change":   {job.Cancelled, saved, stopped, newJar, job.ActionUpdate, false, "starts from file:/chk-4"},
 		"resumed after a drain":   {job.Drained, saved, stopped, nil, job.ActionRelaunch, false, "without pipeline state"},
-		"checkpoint lost":         {job.Failed, job.PrivateState{SavedState: &job.SavedState{LossReason: "Not retained."}}, nil, nil, job.ActionUpdate, false, "no state to continue from"},
+		"checkpoint lost":         {job.Failed, job.PrivateState{Observation: job.Observation{SavedState: &job.RestorePoint{LossReason: "Not retained."}}}, nil, nil, job.ActionUpdate, false, "no state to continue from"},
 		"forgotten":               {job.Unknown, forgotten, nil, nil, job.ActionUpdate, false, "no state to continue from"},
 		"new restore_from":        {job.Unknown, forgotten, nil, restoreFrom, job.ActionUpdate, false, "restored from restore_from"},
 		"used restore_from":       {job.Unknown, forgotten, restoreFrom, restoreFrom, job.ActionUpdate, false, "no state to continue from"},
 	} {
-		current := &job.Record{Platform: new(flink.Driver), Options: resolve(c.current), ID: "1", State: c.state, Type: job.Streaming, Private: c.private}
+		current := &job.Record{Platform: new(flink.Driver), Options: resolve(c.current), ID: "1", State: c.state, Type: job.Streaming, PrivateState: c.private}
 		plan := job.BuildPlan(current, resolve(c.change))
 		if diagnostics := fmt.Sprint(plan.BuildDiagnostics()); plan.GetAction() != c.action || (plan.GetRollbackRelease() != nil) != c.hasRollback || !strings.Contains(diagnostics, c.message) {
 			t.Errorf("%s: action %s, rollback to %v, diagnostics %s", name, plan.GetAction(), plan.GetRollbackRelease(), diagnostics)

@@ -29,7 +29,7 @@ func TestBuildPlan_ChoosesLeastDisruptiveSteps(t *testing.T) {
 	label := config{"labels": map[string]any{"team": "data"}}
 	maxWorkers := config{"max_workers": 5.0}
 	streaming := job.Record{ID: "1", State: job.Running, Type: job.Streaming}
-	engine := job.Record{ID: "1", State: job.Running, Type: job.Streaming, Private: job.PrivateState{StreamingEngine: true}}
+	engine := job.Record{ID: "1", State: job.Running, Type: job.Streaming, PrivateState: job.PrivateState{Launch: job.Launch{StreamingEngine: true}}}
 	batch, done := job.Record{ID: "1", State: job.Running, Type: job.Batch}, job.Record{ID: "1", State: job.Done, Type: job.Batch}
 	for name, c := range map[string]struct {
 		current    job.Record
@@ -50,22 +50,22 @@ func TestBuildPlan_ChoosesLeastDisruptiveSteps(t *testing.T) {
 		"unknown parameters":                 {streaming, config{"parameters": options.Unknown{}}, update, ""},
 		"unknown wait_until":                 {streaming, config{"wait_until": options.Unknown{}}, waitOnly, ""},
 		"pending job":                        {job.Record{ID: "1", State: job.Pending, Type: job.Streaming}, nil, waitOnly, ""},
-		"pending scaling":                    {job.Record{ID: "1", State: job.Running, Type: job.Streaming, Private: job.PrivateState{PendingScalingOptions: []string{"min_workers"}}}, nil, scale, ""},
-		"pending launch":                     {job.Record{ID: "1", State: job.Running, Type: job.Streaming, Private: job.PrivateState{PendingLaunch: &job.PendingLaunch{}}}, nil, "resume " + update, ""},
+		"pending scaling":                    {job.Record{ID: "1", State: job.Running, Type: job.Streaming, PrivateState: job.PrivateState{Scaling: job.Scaling{PendingScalingOptions: []string{"min_workers"}}}}, nil, scale, ""},
+		"pending launch":                     {job.Record{ID: "1", State: job.Running, Type: job.Streaming, PrivateState: job.PrivateState{Transition: job.Transition{PendingLaunch: &job.PendingLaunch{}}}}, nil, "resume " + update, ""},
 		"unknown type":                       {job.Record{ID: "1", State: job.Queued}, parameter, update + " | prepare stop:cancel " + launch, ""},
 		"failed job":                         {job.Record{ID: "1", State: job.Failed, Type: job.Streaming}, nil, launch, ""},
-		"failed job, retiring job has name":  {job.Record{ID: "1", State: job.Failed, Type: job.Streaming, Private: job.PrivateState{RetiringJobs: []job.RetiringJob{{ID: "0", Name: "orders", State: job.Running}}}}, nil, "prepare stop:drain " + launch + " stop:drain", ""},
+		"failed job, retiring job has name":  {job.Record{ID: "1", State: job.Failed, Type: job.Streaming, PrivateState: job.PrivateState{Transition: job.Transition{RetiringJobs: []job.RetiringJob{{ID: "0", Name: "orders", State: job.Running}}}}}, nil, "prepare stop:drain " + launch + " stop:drain", ""},
 		"draining job":                       {job.Record{ID: "1", State: job.Draining, Type: job.Streaming}, nil, launch, ""},
-		"streaming job not found":            {job.Record{ID: "1", State: job.Unknown, Type: job.Streaming, Private: job.PrivateState{NotFound: true}}, nil, launch, ""},
+		"streaming job not found":            {job.Record{ID: "1", State: job.Unknown, Type: job.Streaming, PrivateState: job.PrivateState{Observation: job.Observation{NotFound: true}}}, nil, launch, ""},
 		"running batch job, update option":   {batch, parameter, replace, "parameters"},
 		"running batch job, label":           {batch, label, stateOnly, ""},
 		"running batch job, wait_until done": {batch, config{"wait_until": "done"}, waitOnly, ""},
 		"finished batch job":                 {done, nil, stateOnly, ""},
 		"finished batch job, update option":  {done, parameter, "remove " + launch, "parameters"},
 		"failed batch job, update option":    {job.Record{ID: "1", State: job.Failed, Type: job.Batch}, parameter, launch, ""},
-		"batch job not found":                {job.Record{ID: "1", State: job.Unknown, Type: job.Batch, Private: job.PrivateState{NotFound: true}}, nil, stateOnly, ""},
+		"batch job not found":                {job.Record{ID: "1", State: job.Unknown, Type: job.Batch, PrivateState: job.PrivateState{Observation: job.Observation{NotFound: true}}}, nil, stateOnly, ""},
 		"finished streaming job, update":     {job.Record{ID: "1", State: job.Done, Type: job.Streaming}, parameter, launch, ""},
-		"imported job, option that it hides": {job.Record{ID: "1", State: job.Running, Type: job.Streaming, Private: job.PrivateState{Imported: &observe.ObservedOptions{}}}, parameter, stateOnly, ""},
+		"imported job, option that it hides": {job.Record{ID: "1", State: job.Running, Type: job.Streaming, PrivateState: job.PrivateState{Origin: job.Origin{Imported: &observe.ObservedOptions{}}}}, parameter, stateOnly, ""},
 	} {
 		c.current.Platform, c.current.Options = &dataflow.Driver{}, options.Resolve(options.Flex, base)
 		plan := job.BuildPlan(&c.current, options.Resolve(options.Flex, merge(base, c.change)))

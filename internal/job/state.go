@@ -1,12 +1,11 @@
 package job
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
 
-// State is a job's state. Every backend maps its own states to Dataflow's names.
+// State is a job's state. Every backend maps its own states to these names.
 type State string
 
 // The job states.
@@ -29,7 +28,9 @@ const (
 )
 
 // States lists every state except Unknown.
-var States = []State{NotStarted, Queued, Pending, Running, Pausing, Paused, Draining, Cancelling, CleaningUp, Done, Failed, Cancelled, Drained, Updated}
+var States = []State{
+	NotStarted, Queued, Pending, Running, Pausing, Paused, Draining, Cancelling, CleaningUp, Done, Failed, Cancelled, Drained, Updated,
+}
 
 // IsTerminal reports whether a job never leaves the state.
 func (s State) IsTerminal() bool { return s == Done || s == Updated || s.IsStopped() }
@@ -45,9 +46,17 @@ func (s State) IsStopping() bool { return s == Draining || s == Cancelling }
 // IsStopped reports whether the job terminated before it completed its work.
 func (s State) IsStopped() bool { return s == Failed || s == Cancelled || s == Drained }
 
-// FormatState returns the state in lower case, without its prefix.
-func FormatState(state State) string {
-	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(string(state), "JOB_STATE_"), "_", " "))
+// orElse returns previous if a backend did not report the state.
+func (s State) orElse(previous State) State {
+	if s == "" || s == Unknown {
+		return previous
+	}
+	return s
+}
+
+// Describe returns the state in lower case, without its prefix.
+func (s State) Describe() string {
+	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(string(s), "JOB_STATE_"), "_", " "))
 }
 
 // Type is a job's type. It is empty while it is unknown.
@@ -59,7 +68,10 @@ const (
 	Streaming Type = "JOB_TYPE_STREAMING"
 )
 
-// FormatJobType returns the type in lower case, without its prefix. Only a queued job has no type.
-func FormatJobType(jobType Type) string {
-	return cmp.Or(strings.ToLower(strings.TrimPrefix(string(jobType), "JOB_TYPE_")), "queued")
+// orElse returns previous if a backend did not report the type.
+func (t Type) orElse(previous Type) Type {
+	if t != Batch && t != Streaming {
+		return previous
+	}
+	return t
 }

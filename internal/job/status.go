@@ -13,6 +13,11 @@ type Ref struct {
 	Endpoint string
 }
 
+// GetRef returns the name and the location of a job that is launched with config.
+func GetRef(config *options.Resolved) Ref {
+	return Ref{Name: config.Text(options.Name), Location: GetLocation(config), Endpoint: config.Text(options.Endpoint)}
+}
+
 // Status is a backend's report of one job.
 type Status struct {
 	Ref
@@ -28,7 +33,7 @@ type Status struct {
 	// Advisories are warnings about the job's SDK version.
 	Advisories []string
 	// SavedState is set when a terminated streaming job is first read, on a platform with SavesStateOnStop.
-	SavedState *SavedState
+	SavedState *RestorePoint
 	// IsCrashLooping is true if the job has never started, and the platform keeps restarting it.
 	IsCrashLooping bool
 	// Details is set for a job that this provider run did not launch and state does not describe.
@@ -62,4 +67,16 @@ type Health struct {
 	// MetricValue is the value of the requested counter. HasMetric is false if the job does not report it.
 	MetricValue float64
 	HasMetric   bool
+}
+
+// SummarizeOptions returns the options of config that the checks of a replacement need, and those of moreNames.
+func SummarizeOptions(config *options.Resolved, moreNames ...string) options.Config {
+	summary := options.Config{}
+	names := []string{options.Name, options.Project, options.Region, options.Runner, options.CreateFromSnapshot, options.RestoreFrom}
+	for _, name := range append(names, moreNames...) {
+		if value := config.Text(name); value != "" {
+			summary[name] = value
+		}
+	}
+	return summary
 }

@@ -3,7 +3,10 @@ package job
 import "time"
 
 // Step is one unit of a Plan. The executor runs steps in order, and stops at the first error.
-type Step interface{ isStep() }
+type Step interface{ describe() string }
+
+// DescribeStep returns the progress message of a step that can take long, or "".
+func DescribeStep(step Step) string { return step.describe() }
 
 // SubmitMode selects how a new job relates to the current one.
 type SubmitMode uint8
@@ -14,8 +17,8 @@ const (
 	SubmitNew SubmitMode = iota
 	// SubmitUpdate starts a job that replaces the current one and takes its pipeline state.
 	SubmitUpdate
-	// SubmitFromSnapshot starts a job from Rollout.SnapshotID, or from the current job's SavedState.
-	SubmitFromSnapshot
+	// SubmitFromRestorePoint starts a job from the current job's RestorePoint, or in a rollback from that of the previous release.
+	SubmitFromRestorePoint
 	// SubmitFromRestorePath starts a job from restore_from.
 	SubmitFromRestorePath
 	// SubmitParallel starts a job under another name, while the current one keeps running.
@@ -44,15 +47,15 @@ type (
 	ResumeStep struct{}
 	// PrepareStep validates the launch of the plan's next SubmitStep, before the current job is stopped.
 	PrepareStep struct{}
-	// SnapshotStep saves the current job's pipeline state as Rollout.SnapshotID.
+	// SnapshotStep saves the current job's pipeline state as Rollout.RestorePointID.
 	SnapshotStep struct{}
 	// SubmitStep submits a job, which becomes the PendingLaunch.
 	SubmitStep struct {
 		Mode SubmitMode
 		// Release is the launch to repeat in a rollback. It is nil for the desired configuration.
 		Release *Release
-		// Rollout becomes the record's when the job is promoted. It may be nil.
-		Rollout *Rollout
+		// Rollout becomes the record's when the job is promoted.
+		Rollout Rollout
 	}
 	// PromoteStep waits until the PendingLaunch's job can be the current job, and promotes it.
 	PromoteStep struct{}
@@ -76,7 +79,7 @@ type (
 		Target   StopTarget
 		Mode     string
 		SkipWait bool
-		// KeepsState is true if a snapshot holds the job's pipeline state.
+		// KeepsState is true if a restore point holds the job's pipeline state.
 		KeepsState bool
 	}
 	// RestoreStep makes the previous job of a parallel rollout the current one again.
@@ -87,20 +90,20 @@ type (
 	RemoveStep struct{}
 )
 
-func (ResumeStep) isStep()      {}
-func (PrepareStep) isStep()     {}
-func (SnapshotStep) isStep()    {}
-func (SubmitStep) isStep()      {}
-func (PromoteStep) isStep()     {}
-func (RecordStep) isStep()      {}
-func (ScaleStep) isStep()       {}
-func (WaitStep) isStep()        {}
-func (CheckHealthStep) isStep() {}
-func (OverlapStep) isStep()     {}
-func (StopStep) isStep()        {}
-func (RestoreStep) isStep()     {}
-func (CommitStep) isStep()      {}
-func (RemoveStep) isStep()      {}
+func (ResumeStep) describe() string      { return "waiting for the new job to start" }
+func (PrepareStep) describe() string     { return "" }
+func (SnapshotStep) describe() string    { return "taking a snapshot" }
+func (SubmitStep) describe() string      { return "launching" }
+func (PromoteStep) describe() string     { return "waiting for the new job to start" }
+func (RecordStep) describe() string      { return "" }
+func (ScaleStep) describe() string       { return "" }
+func (WaitStep) describe() string        { return "waiting for the job" }
+func (CheckHealthStep) describe() string { return "checking health" }
+func (OverlapStep) describe() string     { return "running both jobs" }
+func (StopStep) describe() string        { return "stopping" }
+func (RestoreStep) describe() string     { return "" }
+func (CommitStep) describe() string      { return "" }
+func (RemoveStep) describe() string      { return "" }
 
 // FindStep returns the first step of type S.
 func FindStep[S Step](steps []Step) (found S, ok bool) {
@@ -129,5 +132,5 @@ func findStop(steps []Step, target StopTarget) (StopStep, bool) {
 }
 
 func (m SubmitMode) restoresState() bool {
-	return m == SubmitFromSnapshot || m == SubmitFromRestorePath
+	return m == SubmitFromRestorePoint || m == SubmitFromRestorePath
 }

@@ -15,51 +15,47 @@ const streamingAdvice = "Nothing would track or stop a streaming job. Use a beam
 
 // CheckBatchRun returns the diagnostics of a launch for RunBatchJob. desired is configured with its defaults.
 func (e *Executor) CheckBatchRun(ctx context.Context, configured, desired *options.Resolved) []diagnostic.Diagnostic {
-	diagnostics := e.checkLaunch(ctx, Change{Configured: configured, Desired: desired}, job.BuildPlan(nil, desired), false)
-	ctx, op := e.startBatchRun(ctx, desired, job.Timeout{})
-	defer op.close(ctx)
+	diagnostics := e.CheckChange(ctx, Change{Configured: configured, Desired: desired, IsUntracked: true}, job.BuildPlan(nil, desired))
 	// RunBatchJob reports an error of prepareLaunch.
-	if request, err := op.prepareLaunch(ctx, job.SubmitStep{}); err == nil && request.Launch.Type == job.Streaming {
-		diagnostics = append(diagnostics, diagnostic.NewError("Template is not a batch template", desired.TemplateLocation()+" is a streaming template. "+streamingAdvice))
-	}
+	e.Run(ctx, Request{Record: job.NewRecord(e.SelectDriver(desired), desired), Desired: desired}, func(ctx context.Context, op *Operation) error {
+		request, err := op.prepareLaunch(ctx, job.SubmitStep{})
+		if err == nil && request.Launch.Type == job.Streaming {
+			detail := desired.TemplateLocation() + " is a streaming template. " + streamingAdvice
+			diagnostics = append(diagnostics, diagnostic.NewError("Template is not a batch template", detail))
+		}
+		return err
+	})
 	return diagnostics
 }
 
 // RunBatchJob launches a batch job that no state tracks, and waits until it satisfies wait_until. If the wait ends
 // first, the launch journal entry stays open, so that the next run of the same launch continues with the job.
 func (e *Executor) RunBatchJob(ctx context.Context, desired *options.Resolved, timeout job.Timeout) Result {
-	ctx, op := e.startBatchRun(ctx, desired, timeout)
-	record := op.record
-	request, err := op.prepareLaunch(ctx, job.SubmitStep{})
-	if err == nil {
-		request.IsUntracked, op.preparedRequest = true, request
-		err = op.runSteps(ctx, []job.Step{job.SubmitStep{}, job.PromoteStep{}})
-	}
-	if err == nil {
-		op.startStep(ctx, "waiting for the job")
-		err = op.waitUntilState(ctx, desired.Text(options.WaitUntil))
-	}
-	if record.IsStreaming() && record.IsActive() {
-		op.startStep(ctx, "cancelling a streaming job")
-		outcome := "It was cancelled. "
-		if err := op.stopJob(ctx, job.StopStep{Mode: options.Cancel}); err != nil {
-			outcome = fmt.Sprintf("Its cancel failed: %s\n\n  %s\n\n", op.formatCause(err), record.Platform.FormatCancelCommand(record.Ref()))
+	record := job.NewRecord(e.SelectDriver(desired), desired)
+	request := Request{Record: record, Desired: desired, Timeout: timeout, Verb: "run"}
+	return e.Run(ctx, request, func(ctx context.Context, op *Operation) error {
+		op.launchFlags.IsUntracked = true
+		err := op.runSteps(ctx, []job.Step{job.SubmitStep{}, job.PromoteStep{}})
+		if err == nil {
+			op.StartStep(ctx, job.DescribeStep(job.WaitStep{}))
+			err = op.waitUntilState(ctx, desired.Text(options.WaitUntil))
 		}
-		return op.finish(ctx, "run", errors.New("the template launched a streaming job"), outcome+streamingAdvice)
-	}
-	advice := ""
-	switch {
-	case err == nil:
-		op.reportOutcome(ctx)
-	case record.IsActive():
-		op.journalToken, advice = "", "The job was not stopped. The next invocation with the same attributes continues with it."
-	case record.Private.PendingLaunch != nil || errors.Is(err, backend.ErrTransient):
-		op.journalToken = "" // the job may still appear
-	}
-	return op.finish(ctx, "run", err, advice)
-}
-
-func (e *Executor) startBatchRun(ctx context.Context, desired *options.Resolved, timeout job.Timeout) (context.Context, *operation) {
-	record := &job.Record{Platform: e.SelectDriver(desired), Options: desired, State: job.Unknown, Private: job.PrivateState{NoSecrets: true}}
-	return e.startOperation(ctx, record, desired, timeout)
+		switch {
+		case record.IsStreaming() && record.IsActive():
+			op.StartStep(ctx, "cancelling a streaming job")
+			outcome := "It was cancelled. "
+			if err := op.stopJob(ctx, job.StopStep{Mode: options.Cancel}); err != nil {
+				outcome = fmt.Sprintf("Its cancel failed: %s\n\n  %s\n\n", op.formatCause(err), record.FormatAdvice(job.AdviceCancel))
+			}
+			return backend.WithAdvice(errors.New("the template launched a streaming job"), outcome+streamingAdvice)
+		case err == nil:
+			op.ReportOutcome(ctx)
+		case record.IsActive():
+			op.entry.token = ""
+			return backend.WithAdvice(err, "The job was not stopped. The next invocation with the same attributes continues with it.")
+		case record.Phase() == job.PhaseSubmitting || errors.Is(err, backend.ErrTransient):
+			op.entry.token = "" // the job may still appear
+		}
+		return err
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"terraform.local/terraform-provider-beam/internal/backend"
@@ -22,6 +21,8 @@ type Change struct {
 	Replaced *job.Record
 	// Configured is the configuration, and Desired the same with its defaults.
 	Configured, Desired *options.Resolved
+	// IsUntracked is true for a launch that no resource will hold.
+	IsUntracked bool
 }
 
 // getCreatedOptions returns the options with which a creation would launch, with a generated name if that is known.
@@ -36,22 +37,14 @@ func (c Change) getCreatedOptions() *options.Resolved {
 	return unnamed.With(options.Config{options.Name: unnamed.DefaultName()})
 }
 
-func getRef(config *options.Resolved) job.Ref {
-	return job.Ref{Name: config.Text(options.Name), Location: job.GetLocation(config), Endpoint: config.Text(options.Endpoint)}
-}
-
 // DescribeLaunch returns what the destroy of a replaced resource needs to know of this creation.
 func (e *Executor) DescribeLaunch(ctx context.Context, change Change, plan job.Plan, templateDigest string) *PlannedLaunch {
 	created := change.getCreatedOptions()
-	launch := &PlannedLaunch{Config: options.Config{}, TemplateDigest: templateDigest}
-	for _, name := range []string{options.Name, options.Project, options.Region, options.Runner, options.TemplatePath, options.ContainerSpecPath, options.CreateFromSnapshot, options.RestoreFrom} {
-		if value := created.Text(name); value != "" {
-			launch.Config[name] = value
-		}
-	}
+	launch := &PlannedLaunch{Config: job.SummarizeOptions(created, options.TemplatePath, options.ContainerSpecPath), TemplateDigest: templateDigest}
 	if change.Replaced == nil && plan.SubmitsJob() {
 		launch.JournalKey = backend.ComputeJournalKey(created)
-		for _, finding := range e.checkLaunch(ctx, change, plan, true) {
+		check := backend.PlanCheck{Desired: change.Desired, SubmitsJob: true, StopsJob: true}
+		for _, finding := range append(e.checkLaunch(change, plan, true), e.SelectDriver(change.Desired).CheckPlan(ctx, check)...) {
 			if !finding.Warning {
 				launch.ErrorSummaries = append(launch.ErrorSummaries, finding.Summary)
 			}
@@ -67,8 +60,10 @@ func (e *Executor) CheckDestroy(ctx context.Context, record *job.Record) []diagn
 		e.RefreshJob(ctx, record) // after an error the stored state is used, and the resource's own refresh reports it
 	}
 	plan := job.BuildPlan(record, nil)
-	diagnostics := append(plan.BuildDiagnostics(), e.checkPlan(ctx, record, record.Options, plan)...)
-	if record.IsActive() && !record.State.IsStopping() && record.Private.OpenLaunchToken == "" && !diagnostic.HasError(diagnostics) {
+	stop, _ := job.FindStep[job.StopStep](plan.Steps)
+	check := backend.PlanCheck{Current: *record, StopMode: stop.Mode}
+	diagnostics := append(plan.BuildDiagnostics(), e.SelectDriver(record.Options).CheckPlan(ctx, check)...)
+	if record.KeepsRunning() && record.OpenLaunchToken == "" && !diagnostic.HasError(diagnostics) {
 		diagnostics = append(diagnostics, e.renames.add(record.Ref(), record, "")...)
 	}
 	return diagnostics
@@ -76,60 +71,52 @@ func (e *Executor) CheckDestroy(ctx context.Context, record *job.Record) []diagn
 
 // CheckChange returns the diagnostics of plan: what it stops, and what would make its launch fail.
 func (e *Executor) CheckChange(ctx context.Context, change Change, plan job.Plan) []diagnostic.Diagnostic {
-	plan.NoRollbackReason = cmp.Or(plan.NoRollbackReason, e.findNoRollbackReason(ctx, change.Current, plan))
-	diagnostics, stopsJob := plan.BuildDiagnostics(), plan.StopsCurrentJob()
 	if unknownDefaults := plan.CheckUnknownDefaults(); unknownDefaults != nil {
 		return unknownDefaults
 	}
-	switch {
-	case len(plan.ReplaceAttributes) > 0:
-		diagnostics = append(diagnostics, e.checkReplacement(ctx, change, change.Current)...)
-	case change.Replaced != nil:
+	plan.NoRollbackReason = cmp.Or(plan.NoRollbackReason, e.findNoRollbackReason(ctx, change.Current, plan))
+	diagnostics, driver := plan.BuildDiagnostics(), e.SelectDriver(change.Desired)
+	stop, _ := job.FindStep[job.StopStep](plan.Steps)
+	check := backend.PlanCheck{
+		Desired: change.Desired, Current: *cmp.Or(change.Current, change.Replaced, &job.Record{}),
+		IsNewResource: change.Replaced != nil || len(plan.ReplaceAttributes) > 0,
+		SubmitsJob:    plan.SubmitsJob(), StopsJob: plan.StopsCurrentJob(), StopMode: stop.Mode,
+	}
+	if change.Replaced != nil {
 		destroy := job.BuildPlan(change.Replaced, nil)
-		diagnostics, stopsJob = append(destroy.CheckDeletionPolicy(), e.checkReplacement(ctx, change, change.Replaced)...), destroy.StopsCurrentJob()
-	case change.Current == nil && plan.SubmitsJob():
+		diagnostics, check.StopsJob = destroy.CheckDeletionPolicy(), destroy.StopsCurrentJob()
+	}
+	if check.IsNewResource {
+		diagnostics = append(diagnostics, e.checkReplacement(change, &check.Current)...)
+	} else if change.Current == nil && plan.SubmitsJob() && !change.IsUntracked {
 		// The creation may replace a tainted job, which Terraform does not show to the provider.
-		diagnostics = e.checkRestore(ctx, nil, change.Desired)
-		if ref := getRef(change.getCreatedOptions()); ref.Name != "" && e.SelectDriver(change.Desired).GetCapabilities().RequiresUniqueName {
-			diagnostics = append(diagnostics, e.renames.add(ref, nil, change.Desired.ResourceType())...)
+		check.IsNewResource = true
+		if ref := job.GetRef(change.getCreatedOptions()); ref.Name != "" && driver.GetCapabilities().RequiresUniqueName {
+			diagnostics = e.renames.add(ref, nil, change.Desired.ResourceType())
 		}
 	}
 	if diagnostic.HasError(diagnostics) {
 		return diagnostics
 	}
-	if config := change.Desired; change.Current != nil {
-		if len(plan.ReplaceAttributes) > 0 {
-			config = change.Current.Options
-		}
-		diagnostics = append(diagnostics, e.checkPlan(ctx, change.Current, config, plan)...)
-	}
 	if plan.SubmitsJob() {
-		diagnostics = append(diagnostics, e.checkLaunch(ctx, change, plan, stopsJob)...)
+		diagnostics = append(diagnostics, e.checkLaunch(change, plan, check.StopsJob)...)
 	}
-	return diagnostics
-}
-
-func (e *Executor) checkPlan(ctx context.Context, current *job.Record, config *options.Resolved, plan job.Plan) []diagnostic.Diagnostic {
-	if checker, ok := e.SelectDriver(config).(backend.PlanChecker); ok {
-		return checker.CheckPlan(ctx, current, config, plan)
-	}
-	return nil
+	return append(diagnostics, driver.CheckPlan(ctx, check)...)
 }
 
 // checkReplacement reports what would otherwise fail after the replaced job has stopped.
-func (e *Executor) checkReplacement(ctx context.Context, change Change, replaced *job.Record) []diagnostic.Diagnostic {
-	diagnostics := e.checkRestore(ctx, replaced, change.Desired)
+func (e *Executor) checkReplacement(change Change, replaced *job.Record) (diagnostics []diagnostic.Diagnostic) {
 	if replaced.Platform.GetCapabilities().UsesLocation && e.SelectDriver(change.Configured).GetCapabilities().UsesLocation {
-		diagnostics = append(diagnostics, e.Defaults.CheckReplacementLocation(replaced, change.Configured)...)
+		diagnostics = e.Defaults.CheckReplacementLocation(replaced, change.Configured)
 	}
 	if replaced.Platform.GetCapabilities().RequiresUniqueName {
-		diagnostics = append(diagnostics, replaced.CheckAbandonedName(getRef(change.getCreatedOptions()))...)
+		diagnostics = append(diagnostics, replaced.CheckAbandonedName(job.GetRef(change.getCreatedOptions()))...)
 	}
 	return diagnostics
 }
 
-// checkLaunch runs the checks that need the provider's defaults or the backend.
-func (e *Executor) checkLaunch(ctx context.Context, change Change, plan job.Plan, stopsJob bool) []diagnostic.Diagnostic {
+// checkLaunch runs the checks that need the provider's defaults or the previous job.
+func (e *Executor) checkLaunch(change Change, plan job.Plan, stopsJob bool) []diagnostic.Diagnostic {
 	desired, driver := change.Desired, e.SelectDriver(change.Desired)
 	diagnostics := slices.Concat(desired.ValidateSince(change.Configured), desired.ValidateLaunch(), backend.CheckScript(desired))
 	if change.Current == nil || change.Current.Options.Text(options.Name) != desired.Text(options.Name) {
@@ -155,27 +142,18 @@ func (e *Executor) checkLaunch(ctx context.Context, change Change, plan job.Plan
 			}
 		}
 	}
-	var currentTriggers map[string]string
-	if change.Current != nil {
-		currentTriggers = change.Current.Options.Entries(options.Triggers)
-	}
-	mayBeOverwritten := desired.IsUnknown(options.Triggers) || !maps.Equal(currentTriggers, desired.Entries(options.Triggers))
-	return append(diagnostics, driver.CheckLaunch(ctx, desired, backend.LaunchCheck{StopsJob: stopsJob, MayBeOverwritten: mayBeOverwritten})...)
+	return diagnostics
 }
 
 // findNoRollbackReason returns "" unless the code that a rollback would launch has been overwritten.
 func (e *Executor) findNoRollbackReason(ctx context.Context, current *job.Record, plan job.Plan) string {
 	release := plan.GetRollbackRelease()
-	if release == nil || release.Private.Source.SelfContained {
+	if release == nil || release.Source.SelfContained {
 		return ""
 	}
 	previous := options.Resolve(current.Options.Kind, release.Config)
-	reader, ok := e.SelectDriver(previous).(backend.SourceReader)
-	if !ok {
-		return ""
-	}
-	digest, err := reader.GetSourceDigest(ctx, previous)
-	if err == nil && digest == release.Private.Source.Digest || errors.Is(err, job.ErrUnknownAttributes) {
+	source, err := e.SelectDriver(previous).ReadSource(ctx, previous)
+	if err == nil && source.Digest == release.Source.Digest || errors.Is(err, job.ErrUnknownAttributes) {
 		return ""
 	}
 	return fmt.Sprintf("The %s that job %s was launched from has been overwritten or removed.", previous.Kind, release.JobID)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
 )
@@ -12,10 +11,8 @@ import (
 // ApplyDefaultOptions returns desired with the defaults that its job has after the apply. current is nil for a creation.
 func (e *Executor) ApplyDefaultOptions(ctx context.Context, current *job.Record, desired *options.Resolved) *options.Resolved {
 	return e.Defaults.ApplyDefaultOptions(current, desired, func() *options.Template {
-		if finder, ok := e.SelectDriver(desired).(backend.TemplateFinder); ok {
-			return finder.FindTemplate(ctx, desired)
-		}
-		return nil
+		source, _ := e.SelectDriver(desired).ReadSource(ctx, desired) // CheckPlan reports an error
+		return source.Template
 	})
 }
 
@@ -31,7 +28,7 @@ func (e *Executor) ApplyKnownDefaultOptions(ctx context.Context, desired *option
 
 // adoptDefaultOptions gives launch and op.desired the defaults of a journaled job, which an earlier apply launched. The
 // journal key omits the defaults, so they may have changed since.
-func (op *operation) adoptDefaultOptions(launch *job.PendingLaunch, details *job.Details) {
+func (op *Operation) adoptDefaultOptions(launch *job.PendingLaunch, details *job.Details) {
 	if details == nil || details.Hash == "" || details.Hash == op.desired.ComputeLaunchHash() {
 		return
 	}

@@ -22,92 +22,88 @@ type PlannedLaunch struct {
 	ErrorSummaries []string `json:"error_summaries,omitempty"`
 }
 
-// checkTaintedReplacement repeats, before record's job is stopped, the checks that a plan cannot make for a tainted resource.
-func (l *PlannedLaunch) checkTaintedReplacement(record *job.Record, config *options.Resolved, creationFailed bool) []diagnostic.Diagnostic {
-	causes := slices.Clone(l.ErrorSummaries)
+// checkReplacement repeats, before destroy stops record's job, the checks that a plan cannot make for a tainted resource. l may be nil.
+func (l *PlannedLaunch) checkReplacement(record *job.Record, destroy job.Plan, creationFailed bool) []diagnostic.Diagnostic {
+	if l == nil {
+		return nil
+	}
+	config, causes := options.Resolve(record.Options.Kind, l.Config), slices.Clone(l.ErrorSummaries)
 	if record.RepeatsRestore(config) && !creationFailed {
 		causes = append(causes, "The new job would go back to snapshot "+config.GetRestoreSource())
 	}
-	if len(causes) == 0 {
-		return nil
+	if len(causes) == 0 || !destroy.StopsCurrentJob() || !record.KeepsRunning() {
+		return record.CheckAbandonedName(job.GetRef(config))
 	}
-	return []diagnostic.Diagnostic{record.NewError("was not stopped", "The launch that replaces it fails these checks:\n- "+strings.Join(causes, "\n- "),
-		"For the details, run `terraform untaint` on this resource, and plan with -replace.")}
+	return record.NewErrors("was not stopped", "The launch that replaces it fails these checks:\n- "+strings.Join(causes, "\n- "),
+		"For the details, run `terraform untaint` on this resource, and plan with -replace.")
 }
 
 // DeleteJob stops the resource's jobs as its options specify. next is nil unless the resource is being replaced.
 // After an error the job must stay in state.
 func (e *Executor) DeleteJob(ctx context.Context, record *job.Record, next *PlannedLaunch) Result {
-	const advice = "The job stays in state."
 	e.renames.reset()
-	ctx, op := e.startOperation(ctx, record, nil, job.Timeout{})
-	isSameLaunch := next != nil && next.JournalKey != "" && next.JournalKey == backend.ComputeJournalKey(record.Options)
-	journal, err := op.readJournal(ctx, record.Options)
-	token := ""
+	return e.Run(ctx, Request{Record: record, Verb: "stop"}, func(ctx context.Context, op *Operation) error {
+		return backend.WithAdvice(op.deleteJob(ctx, next), "The job stays in state.")
+	})
+}
+
+func (op *Operation) deleteJob(ctx context.Context, next *PlannedLaunch) error {
+	record, entry := op.Record, journalEntry{config: op.Record.Options}
+	entries, err := op.readJournal(ctx, entry.config)
 	if err == nil {
-		token, err = op.findOwnJournalEntry(ctx, journal)
+		entry.token, err = op.findOwnJournalEntry(ctx, entries)
 	}
 	switch {
 	case err != nil: // an entry that stayed open would make a later creation continue with this job
-		return op.finish(ctx, "stop", err, advice)
-	case isSameLaunch && token != "":
+		return err
+	case entry.token != "" && next != nil && next.JournalKey != "" && next.JournalKey == backend.ComputeJournalKey(entry.config):
 		op.logf(ctx, "keeping %s, with which the replacement continues", record.ID)
-		return op.finish(ctx, "stop", nil, "")
-	case journal.entries[record.Private.OpenLaunchToken]:
-		op.warn("was not stopped", "The creation that launched the job failed, and a later creation has continued with it. That resource now manages the job.")
-		return op.finish(ctx, "stop", nil, "")
+		return nil
+	case entries[record.OpenLaunchToken]:
+		op.Warn("was not stopped",
+			"The creation that launched the job failed, and a later creation has continued with it. That resource now manages the job.")
+		return nil
 	}
 
 	if err := op.refreshBeforeDelete(ctx, next); err != nil {
-		return op.finish(ctx, "stop", err, advice)
+		return err
 	}
 	plan := job.BuildPlan(record, nil)
-	violations := plan.CheckDeletionPolicy()
-	if next != nil {
-		config := options.Resolve(record.Options.Kind, next.Config)
-		violations = append(violations, record.CheckAbandonedName(getRef(config))...)
-		if plan.StopsCurrentJob() && record.IsActive() && !record.State.IsStopping() {
-			violations = append(violations, next.checkTaintedReplacement(record, config, token != "")...)
-		}
-		err = e.checkTemplateDigest(ctx, config, next.TemplateDigest)
+	if violations := append(plan.CheckDeletionPolicy(), next.checkReplacement(record, plan, entry.token != "")...); violations != nil {
+		op.diagnostics = violations
+		return nil
 	}
-	if violations != nil {
-		op.close(ctx)
-		return Result{Record: record, Diagnostics: violations}
+	if next != nil && next.TemplateDigest != "" {
+		err = op.executor.checkTemplateDigest(ctx, options.Resolve(record.Options.Kind, next.Config), next.TemplateDigest)
 	}
 	if err == nil {
 		err = op.runPlan(ctx, plan)
 	}
 	if err == nil {
-		op.journal, op.journalToken = journal, token
-		if !record.IsActive() {
-			op.releaseSources(ctx, nil)
-		}
+		op.entry = entry
+		op.outcome = backend.Outcome{ReleasesUploads: !record.IsActive(), IsRemoved: true}
 	}
-	return op.finish(ctx, "stop", err, advice)
+	return err
 }
 
 // refreshBeforeDelete finds every job that the destroy must stop. It reads an abandoned job only if that may block next.
-func (op *operation) refreshBeforeDelete(ctx context.Context, next *PlannedLaunch) error {
-	if op.record.Options.Text(options.DeletionPolicy) == options.PolicyAbandon {
-		if next == nil || op.record.CheckAbandonedName(getRef(options.Resolve(op.record.Options.Kind, next.Config))) == nil {
+func (op *Operation) refreshBeforeDelete(ctx context.Context, next *PlannedLaunch) error {
+	if op.Record.Options.Text(options.DeletionPolicy) == options.PolicyAbandon {
+		if next == nil || op.Record.CheckAbandonedName(job.GetRef(options.Resolve(op.Record.Options.Kind, next.Config))) == nil {
 			return nil
 		}
-		if err := op.refreshRetiringJobs(ctx); err != nil || !op.record.IsActive() {
+		if err := op.refreshRetiringJobs(ctx); err != nil || !op.Record.IsActive() {
 			return err
 		}
-		return op.readStatusWithRetry(ctx)
+		return op.ReadStatus(ctx)
 	}
-	if op.record.IsFinished() && op.record.Private.PendingLaunch == nil {
+	if op.Record.Phase() == job.PhaseFinished {
 		return nil
 	}
 	// A pending launch brings its own settings, but the plan has shown the stop with those of state.
-	planned := options.Config{}
-	for _, name := range []string{options.DeletionPolicy, options.OnDelete, options.SkipWaitOnTermination} {
-		planned[name] = op.record.Options.Config()[name]
-	}
+	planned := op.Record.Options
 	err := op.resumeBeforeStop(ctx)
-	if op.record.Options = op.record.Options.With(planned); err != nil {
+	if op.Record.SetStopOptions(planned); err != nil {
 		return err
 	}
 	return op.refreshBeforeChange(ctx)

@@ -67,29 +67,26 @@ func (e *healthEvaluator) newErrorCountError(jobID string) error {
 }
 
 // pollHealth adds readings to op.health until isComplete holds, the job has too many errors, or it no longer runs.
-func (op *operation) pollHealth(ctx context.Context, isComplete func() bool) error {
+func (op *Operation) pollHealth(ctx context.Context, isComplete func() bool) error {
 	reporter, ok := op.backend.(backend.HealthReporter)
 	if !ok {
 		return errors.ErrUnsupported
 	}
-	record, evaluator := op.record, op.health
+	record, evaluator := op.Record, op.health
 	poll := func() (bool, error) {
-		if err := op.readStatusWithRetry(ctx); err != nil || record.State.IsStarting() && record.IsActive() {
+		if err := op.ReadStatus(ctx); err != nil || record.State.IsStarting() && record.IsActive() {
 			return op.isCrashLooping(), err
 		}
-		if !record.IsActive() || record.NeedsRelaunch() || record.State == job.Paused {
+		if !record.KeepsRunning() || record.State == job.Paused {
 			return true, nil
 		}
-		err := retryAccessErrors(ctx, func() error {
-			health, err := reporter.GetJobHealth(ctx, record.Ref(), evaluator.check.Metric)
-			if err == nil {
-				evaluator.addReading(health)
-			}
-			return err
-		})
+		health, err := reporter.GetJobHealth(ctx, record.Ref(), evaluator.check.Metric)
+		if err == nil {
+			evaluator.addReading(health)
+		}
 		return evaluator.hasTooManyErrors() || isComplete(), err
 	}
-	return op.poller.Until(ctx, func() (bool, error) {
+	return op.poll(ctx, func() (bool, error) {
 		done, err := poll()
 		if err == nil {
 			evaluator.observationTime = time.Now()
@@ -101,16 +98,17 @@ func (op *operation) pollHealth(ctx context.Context, isComplete func() bool) err
 }
 
 // checkHealth returns nil once the job meets check, or is done. It returns errUnhealthy for a job that stays active.
-func (op *operation) checkHealth(ctx context.Context, check job.HealthCheck) error {
+func (op *Operation) checkHealth(ctx context.Context, check job.HealthCheck) error {
 	// A repeated check passes a job whose cause of errors has been fixed.
 	op.health = &healthEvaluator{check: check, ignoresEarlierErrors: !op.launched && !op.isFirstVerification}
-	record, evaluator := op.record, op.health
+	record, evaluator := op.Record, op.health
 	checkCtx, cancel := withTimeout(ctx, check.Timeout)
 	defer cancel()
 	err := op.pollHealth(checkCtx, func() bool { return evaluator.describeUnmetCondition() == "" })
 	jobErr := &backend.JobError{Messages: evaluator.latest.Errors}
+	hasExpired := ctx.Err() == nil && checkCtx.Err() != nil
 	switch {
-	case err != nil && (ctx.Err() != nil || checkCtx.Err() == nil || time.Since(evaluator.observationTime) > maxObservationAge):
+	case err != nil && (!hasExpired || time.Since(evaluator.observationTime) > maxObservationAge):
 		if wait.IsTimeout(err) && !backend.IsRetryable(err) && evaluator.readErr != nil {
 			err = fmt.Errorf("%w, after: %w", err, evaluator.readErr)
 		}
@@ -126,8 +124,8 @@ func (op *operation) checkHealth(ctx context.Context, check job.HealthCheck) err
 		return nil
 	case record.State == job.Paused:
 		return op.newPausedError(ctx)
-	case !record.IsActive() || record.NeedsRelaunch():
-		return op.newTerminatedError(ctx, "the end of its health check")
+	case !record.KeepsRunning():
+		return op.NewTerminatedError(ctx, "the end of its health check")
 	case evaluator.hasTooManyErrors():
 		return evaluator.newErrorCountError(record.ID)
 	default:

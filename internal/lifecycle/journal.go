@@ -15,28 +15,35 @@ import (
 	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
-// launchJournal is the journal of one launch configuration. The zero value has no entries and stores none.
-type launchJournal struct {
-	backend backend.Journal
-	config  *options.Resolved
-	// entries maps each token to whether its entry is complete.
-	entries map[string]bool
+// journalEntry identifies an entry of the launch journal.
+type journalEntry struct {
+	config *options.Resolved
+	token  string
 }
 
-func (op *operation) readJournal(ctx context.Context, config *options.Resolved) (launchJournal, error) {
-	journal, ok := op.backend.(backend.Journal)
-	if !ok {
-		return launchJournal{}, nil
+// readJournal maps the token of each launch with config to whether its entry is complete. It is nil without a backend.Journal.
+func (op *Operation) readJournal(ctx context.Context, config *options.Resolved) (entries map[string]bool, err error) {
+	if journal, ok := op.backend.(backend.Journal); ok {
+		if entries, err = journal.ListJournalEntries(ctx, config); err != nil {
+			return nil, fmt.Errorf("reading the launch journal: %w", err)
+		}
 	}
-	entries, err := journal.ListJournalEntries(ctx, config)
-	if err != nil {
-		return launchJournal{}, fmt.Errorf("reading the launch journal: %w", err)
-	}
-	return launchJournal{journal, config, entries}, nil
+	return entries, nil
 }
 
-func (j launchJournal) listOpenTokens() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(j.entries)), func(token string) bool { return j.entries[token] })
+func listOpenTokens(entries map[string]bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(entries)), func(token string) bool { return entries[token] })
+}
+
+// claimOpenTokens returns the open entries of op.desired that no other operation of this process holds, which another
+// resource with the same configuration can.
+func (op *Operation) claimOpenTokens(ctx context.Context) ([]string, error) {
+	entries, err := op.readJournal(ctx, op.desired)
+	tokens := slices.DeleteFunc(listOpenTokens(entries), func(token string) bool { return !op.claim(token) })
+	if len(tokens) > 0 {
+		entries, err = op.readJournal(ctx, op.desired) // an entry's holder may have completed and released it since
+	}
+	return slices.DeleteFunc(listOpenTokens(entries), func(token string) bool { return !slices.Contains(tokens, token) }), err
 }
 
 // cliExitDelay is longer than the provider takes to exit after its CLI has. A CLI that exits without saving
@@ -44,8 +51,9 @@ func (j launchJournal) listOpenTokens() []string {
 const cliExitDelay = time.Second
 
 // completeJournalEntry also runs after an interrupt. An entry that stays open only makes a later creation search for its job.
-func (op *operation) completeJournalEntry(ctx context.Context, journal launchJournal, token string) {
-	if journal.backend == nil || token == "" {
+func (op *Operation) completeJournalEntry(ctx context.Context, entry journalEntry) {
+	journal, ok := op.backend.(backend.Journal)
+	if !ok || entry.token == "" {
 		return
 	}
 	if isInterrupted(ctx) {
@@ -53,11 +61,11 @@ func (op *operation) completeJournalEntry(ctx context.Context, journal launchJou
 	}
 	ctx, cancel := wait.WithGracePeriod(ctx)
 	defer cancel()
-	if err := journal.backend.WriteJournalEntry(ctx, journal.config, token, true); err != nil {
+	if err := journal.WriteJournalEntry(ctx, entry.config, entry.token, true); err != nil {
 		op.logf(ctx, "completing the launch journal entry: %s", op.formatCause(err))
 	}
-	if token == op.record.Private.OpenLaunchToken {
-		op.record.Private.OpenLaunchToken = ""
+	if entry.token == op.Record.OpenLaunchToken {
+		op.Record.SetOpenLaunchToken("")
 	}
 }
 
@@ -67,91 +75,93 @@ func isInterrupted(ctx context.Context) bool {
 }
 
 // keepJournalEntryOpen moves the operation's entry into state, for a later operation to complete.
-func (op *operation) keepJournalEntryOpen() {
-	if op.journalToken != "" {
-		op.record.Private.OpenLaunchToken, op.journalToken = op.journalToken, ""
+func (op *Operation) keepJournalEntryOpen() {
+	if op.entry.token != "" {
+		op.Record.SetOpenLaunchToken(op.entry.token)
+		op.entry.token = ""
 	}
 }
 
 // resumeJournaledLaunch sets launch.JobID if an open journal entry has a job that has not stopped. Otherwise, for a
 // creation, it makes sure that launch.Token has an open entry.
-func (op *operation) resumeJournaledLaunch(ctx context.Context, launch *job.PendingLaunch) (err error) {
-	if op.journal, err = op.readJournal(ctx, op.desired); err != nil || op.journal.backend == nil {
-		return err
-	}
-	ref := getRef(op.desired)
-	delays := longSearchDelays
-	for _, token := range op.journal.listOpenTokens() {
-		if _, claimed := op.executor.claimedTokens.LoadOrStore(token, true); claimed {
-			continue // another resource has the same configuration
-		}
-		earlier := &job.PendingLaunch{Token: token}
-		var status job.Status
-		err := op.searchForJob(ctx, ref, earlier, delays)
-		if ref.ID = earlier.JobID; err == nil && ref.ID != "" {
-			err = op.poller.Until(ctx, func() (_ bool, err error) {
-				status, err = op.backend.GetJobStatus(ctx, ref, backend.ReadOptions{IncludeDetails: true})
-				return true, err
-			})
-		}
-		if err != nil {
-			// State keeps the token, so that a destroy finds the job.
-			launch.Token, launch.Submitted, op.journalToken, op.record.Private.PendingLaunch = token, true, token, launch
-			return fmt.Errorf("searching for the job of an earlier apply: %w", cmp.Or(wait.GetContextError(ctx), err))
-		}
-		if earlier.JobID == "" {
-			// The earlier request could still take effect. With the same token, its job is found.
-			launch.Token, launch.ExcludedJobIDs, launch.Submitted = token, earlier.ExcludedJobIDs, true
-			op.journalToken, delays = token, []time.Duration{0}
-			continue
-		}
-		if status.State.IsStopped() || status.State.IsStopping() || earlier.JobID == op.record.ID {
-			op.completeJournalEntry(ctx, op.journal, token)
-			continue
-		}
-		launch.Token, launch.JobID, launch.Submitted, op.journalToken = token, earlier.JobID, true, token
-		op.adoptDefaultOptions(launch, status.Details)
-		op.warnings = append(op.warnings, op.record.WithJob(status.ID, status.State).NewWarning("continues from an earlier apply",
-			fmt.Sprintf("An earlier apply launched job %s with this configuration and did not complete, so no new job was launched. ", earlier.JobID)+
-				"If that apply is still running elsewhere, both now manage the job."))
+func (op *Operation) resumeJournaledLaunch(ctx context.Context, launch *job.PendingLaunch) error {
+	journal, ok := op.backend.(backend.Journal)
+	if !ok {
 		return nil
 	}
-	if op.journalToken != "" || op.record.ID != "" {
-		return nil // the token of a relaunch identifies its predecessor, so it needs no entry
+	tokens, err := op.claimOpenTokens(ctx)
+	for _, token := range tokens {
+		if err == nil && launch.JobID == "" {
+			err = op.resumeJournalEntry(ctx, journalEntry{op.desired, token}, launch)
+		}
 	}
-	op.journalToken = launch.Token
-	op.executor.claimedTokens.Store(launch.Token, true)
-	switch err := op.journal.backend.WriteJournalEntry(ctx, op.desired, launch.Token, false); {
+	// The token of a relaunch identifies its predecessor, so it needs no entry.
+	if err != nil || op.entry.token != "" || op.Record.ID != "" {
+		return err
+	}
+	op.entry = journalEntry{op.desired, launch.Token}
+	op.claim(launch.Token)
+	switch err := journal.WriteJournalEntry(ctx, op.desired, launch.Token, false); {
 	case errors.Is(err, backend.ErrJournalNotShared):
 		op.warnAboutError("has its launch journal on this machine only", err,
-			"After a killed launch, an apply on another machine cannot find the job. Grant storage.objects.list and storage.objects.create on the bucket.")
+			"After a killed launch, an apply on another machine cannot find the job.")
 	case err != nil:
-		advice := "If this apply is killed, the next one cannot find the job."
-		if op.record.Platform.GetCapabilities().UsesLocation {
-			advice += " Set temp_location, or make the user's cache directory writable."
-		}
-		op.warnAboutError("has no launch journal", err, advice)
+		op.warnAboutError("has no launch journal", err, "If this apply is killed, the next one cannot find the job.")
+	}
+	return nil
+}
+
+// resumeJournalEntry makes launch continue the launch of entry, unless the job of that has stopped.
+func (op *Operation) resumeJournalEntry(ctx context.Context, entry journalEntry, launch *job.PendingLaunch) error {
+	ref, delays := job.GetRef(op.desired), longSearchDelays
+	if op.entry.token != "" {
+		delays = delays[:1] // the search for an earlier entry has waited for the job list
+	}
+	earlier, err := op.searchForJob(ctx, ref, job.PendingLaunch{Token: entry.token}, delays)
+	var status job.Status
+	if ref.ID = earlier.JobID; err == nil && ref.ID != "" {
+		err = op.retry(ctx, func() (err error) {
+			status, err = op.backend.GetJobStatus(ctx, ref, backend.ReadOptions{IncludeDetails: true})
+			return err
+		})
+	}
+	switch {
+	case errors.Is(err, backend.ErrUntraceable):
+		return err
+	case err == nil && ref.ID != "" && (status.State.IsStopped() || status.State.IsStopping() || ref.ID == op.Record.ID):
+		op.completeJournalEntry(ctx, entry)
+		return nil
+	}
+	// If no job was found, the earlier request could still take effect. With the same token, its job is found.
+	op.entry = entry
+	launch.Token, launch.ExcludedJobIDs, launch.Submitted = entry.token, earlier.ExcludedJobIDs, true
+	if err != nil {
+		op.Record.SetPendingLaunch(*launch) // so that a destroy finds the job
+		return fmt.Errorf("searching for the job of an earlier apply: %w", cmp.Or(wait.GetContextError(ctx), err))
+	}
+	if launch.JobID = ref.ID; ref.ID != "" {
+		op.adoptDefaultOptions(launch, status.Details)
+		op.diagnostics = append(op.diagnostics, op.Record.WithJob(status.ID, status.State).NewWarning("continues from an earlier apply",
+			"An earlier apply launched job "+ref.ID+" with this configuration and did not complete, so no new job was launched. "+
+				"If that apply is still running elsewhere, both now manage the job."))
 	}
 	return nil
 }
 
 // findOwnJournalEntry returns the open entry whose job is the record's, or "". For a record without a job,
 // it sets the record's PendingLaunch to the launch of any open entry that has one.
-func (op *operation) findOwnJournalEntry(ctx context.Context, journal launchJournal) (string, error) {
-	record := op.record
-	for _, token := range journal.listOpenTokens() {
-		launch := &job.PendingLaunch{Token: token, Config: record.Options.Config()}
-		err := op.backend.FindLaunchedJob(ctx, record.Ref(), launch)
+func (op *Operation) findOwnJournalEntry(ctx context.Context, entries map[string]bool) (string, error) {
+	record := op.Record
+	for _, token := range listOpenTokens(entries) {
+		launch, err := op.backend.FindLaunchedJob(ctx, record.Ref(), job.PendingLaunch{Token: token, Config: record.Options.Config()})
 		// An undecided job is queued, and so does not yet show its token.
-		isUndecided := errors.Is(err, backend.ErrUndecided)
-		if err != nil && !isUndecided {
+		switch isUndecided := errors.Is(err, backend.ErrUndecided); {
+		case err != nil && !isUndecided && !errors.Is(err, backend.ErrUntraceable):
 			return "", err
-		}
-		if record.ID == "" && record.Private.PendingLaunch == nil && (launch.JobID != "" || isUndecided) {
-			record.Private.PendingLaunch = launch
-			return token, nil //nolint:nilerr // err can only be ErrUndecided
-		}
-		if launch.JobID == record.ID || isUndecided && record.State == job.Queued || token == record.Private.OpenLaunchToken {
+		case record.Phase() == job.PhaseAbsent && (launch.JobID != "" || isUndecided):
+			record.SetPendingLaunch(launch)
+			return token, nil
+		case launch.JobID == record.ID, isUndecided && record.State == job.Queued, token == record.OpenLaunchToken:
 			return token, nil
 		}
 	}

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"terraform.local/terraform-provider-beam/internal/backend"
@@ -13,67 +14,111 @@ import (
 	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
-// operation is the state of one Terraform call on one resource.
-type operation struct {
-	*reporter
-	backend  backend.Backend
-	poller   wait.Poller
-	executor *Executor
+// The kinds of error on which the executor branches. They are attached with backend.Mark.
+var (
+	// errJobTerminated means that the job ended before it satisfied wait_until.
+	errJobTerminated = errors.New("job terminated")
+	// errNotReplaced means that an update job terminated, and did not replace the current job.
+	errNotReplaced = errors.New("job not replaced")
+	// errIncompatible means that errNotReplaced was caused by the compatibility check.
+	errIncompatible = errors.New("incompatible update")
+	// errSubmitFailed means that a submission ended with an error.
+	errSubmitFailed = errors.New("submission failed")
+	// errUnhealthy means that an active job failed its health check.
+	errUnhealthy = errors.New("job unhealthy")
+	// errNotScaled means that an in-flight update failed, and that the job keeps running.
+	errNotScaled = errors.New("job not scaled")
+)
 
-	// desired is nil for a refresh or a destroy.
-	desired         *options.Resolved
-	stopTimeout     job.Timeout
-	nameIsGenerated bool
-	// expectedDigest is the template digest that the plan was made for, or "".
-	expectedDigest string
-	// preparedRequest is the result of a PrepareStep, until its SubmitStep runs.
-	preparedRequest *backend.SubmitRequest
-	// journalToken is the entry of journal that finish completes, or "".
-	journal      launchJournal
-	journalToken string
-	// isFirstVerification is true if no earlier run has checked the job's health.
-	isFirstVerification bool
-	progress            progress
-	// health is nil until a health check starts.
-	health *healthEvaluator
-	// replacedJobIDs are the resource's jobs that this operation has seen replaced or retired.
-	replacedJobIDs []string
-	// status is the latest status of the record's job. It is nil until this operation reads one.
-	status *job.Status
-	cancel context.CancelFunc
+// Request describes an operation.
+type Request struct {
+	Record *job.Record
+	// Desired is nil unless the operation applies a configuration.
+	Desired *options.Resolved
+	Timeout job.Timeout
+	// Verb completes the summary "Unable to ... job" of an error.
+	Verb string
+	// ExpectedDigest is the template digest that the plan was made for, or "".
+	ExpectedDigest string
 }
 
-// startOperation returns a context that timeout limits. The caller must call finish or close.
-func (e *Executor) startOperation(ctx context.Context, record *job.Record, desired *options.Resolved, timeout job.Timeout) (context.Context, *operation) {
-	if record.Private.Moved {
-		e.Defaults.SetMovedLocation(record, desired)
+// Operation is the state of one Terraform call on one job.
+type Operation struct {
+	*reporter
+	Session  backend.Session
+	backend  backend.Backend
+	executor *Executor
+
+	desired        *options.Resolved
+	expectedDigest string
+	// launchFlags holds the fields that every SubmitRequest of the operation shares.
+	launchFlags backend.SubmitRequest
+	// preparedRequest is the result of a PrepareStep, until its SubmitStep runs.
+	preparedRequest *backend.SubmitRequest
+	// entry is the journal entry that the end of the operation completes, if its token is set.
+	entry journalEntry
+	// outcome is passed to Backend.Close.
+	outcome backend.Outcome
+	// isFirstVerification is true if no earlier run has checked the job's health.
+	isFirstVerification bool
+	// health is nil until a health check starts.
+	health *healthEvaluator
+	// otherJobIDs are the resource's jobs other than the current one that this operation has seen.
+	otherJobIDs []string
+	// status is the latest status of the record's job. It is nil until this operation reads one.
+	status *job.Status
+}
+
+// Run opens the job's backend and calls run, with a context that request.Timeout limits.
+func (e *Executor) Run(ctx context.Context, request Request, run func(context.Context, *Operation) error) Result {
+	record := request.Record
+	if record.Moved {
+		e.Defaults.SetMovedLocation(record, request.Desired)
 	}
-	config := cmp.Or(desired, record.Options)
-	op := &operation{reporter: newReporter(record, desired, e.Log), executor: e, desired: desired, stopTimeout: job.GetStopTimeout(config.Config())}
-	op.poller = wait.Poller{IsRetryable: backend.IsRetryable, OnWait: op.reportProgress, OnRetry: func(ctx context.Context, err error) {
-		op.logf(ctx, "retrying after: %s", op.formatCause(err))
-	}}
-	op.backend = e.SelectDriver(config).Open(config, backend.Session{Redactor: op.redactor, Poller: op.poller, Logf: op.logf, StopTimeout: op.stopTimeout})
-	ctx, op.cancel = withTimeout(redact.NewContext(ctx, op.redactor), timeout)
-	return ctx, op
+	config := cmp.Or(request.Desired, record.Options)
+	op := &Operation{
+		reporter: newReporter(record, request.Desired, e.Log), executor: e, desired: request.Desired, expectedDigest: request.ExpectedDigest,
+	}
+	logRetry := func(ctx context.Context, err error) { op.logf(ctx, "retrying after: %s", op.formatCause(err)) }
+	op.Session = backend.Session{
+		Redactor: op.redactor, Logf: op.logf, Claim: op.claim, StopTimeout: job.GetStopTimeout(config.Config()),
+		Poller: wait.Poller{IsRetryable: backend.IsRetryable, OnWait: op.reportProgress, OnRetry: logRetry},
+	}
+	ctx, cancel := withTimeout(redact.NewContext(ctx, op.redactor), request.Timeout)
+	defer cancel()
+	defer e.claims.Range(func(key, _ any) bool {
+		e.claims.CompareAndDelete(key, op)
+		return true
+	})
+	var err error
+	if op.backend, err = e.SelectDriver(config).Open(config, op.Session); err == nil {
+		err = run(ctx, op)
+		op.completeJournalEntry(ctx, op.entry)
+		op.outcome.Record = *record
+		op.backend.Close(ctx, op.outcome)
+	}
+	result := Result{Record: record, Diagnostics: op.diagnostics}
+	if err != nil {
+		summary := fmt.Sprintf("Unable to %s job %q", request.Verb, record.Name())
+		result.Diagnostics = append(result.Diagnostics, diagnostic.NewError(summary, op.formatErrorDetail(err)))
+	}
+	return result
+}
+
+func (op *Operation) claim(key any) bool {
+	owner, _ := op.executor.claims.LoadOrStore(key, op)
+	return owner == op
+}
+
+func (op *Operation) poll(ctx context.Context, check func() (done bool, err error)) error {
+	return op.Session.Poller.Until(ctx, check)
+}
+
+// retry calls call until its error is not retryable.
+func (op *Operation) retry(ctx context.Context, call func() error) error {
+	return op.poll(ctx, func() (bool, error) { return true, call() })
 }
 
 func withTimeout(ctx context.Context, timeout job.Timeout) (context.Context, context.CancelFunc) {
 	return wait.WithTimeout(ctx, timeout.Attribute, timeout.Duration)
-}
-
-func (op *operation) close(ctx context.Context) {
-	op.backend.Close(ctx)
-	op.cancel()
-}
-
-// finish closes the operation. It reports err, unless nil, as a failure to perform verb.
-func (op *operation) finish(ctx context.Context, verb string, err error, advice string) Result {
-	op.completeJournalEntry(ctx, op.journal, op.journalToken)
-	op.close(ctx)
-	result := Result{Record: op.record, Diagnostics: op.warnings}
-	if err != nil {
-		result.Diagnostics = append(result.Diagnostics, diagnostic.NewError(fmt.Sprintf("Unable to %s job %q", verb, op.record.Name()), op.formatErrorDetail(err, advice)))
-	}
-	return result
 }

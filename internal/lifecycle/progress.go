@@ -25,40 +25,41 @@ func WithProgressHandler(ctx context.Context, handle func(message string)) conte
 	return context.WithValue(ctx, progressHandlerKey{}, handle)
 }
 
-func (op *operation) startStep(ctx context.Context, step string) {
-	op.progress = progress{step: step, startTime: time.Now()}
-	op.reportProgress(ctx)
+// StartStep names the step that later progress messages are about.
+func (r *reporter) StartStep(ctx context.Context, step string) {
+	r.progress = progress{step: step, startTime: time.Now()}
+	r.reportProgress(ctx)
 }
 
 // reportProgress logs the step, the job and the time until the deadline of ctx, at most once per progressInterval.
-func (op *operation) reportProgress(ctx context.Context) {
-	if op.progress.step == "" || time.Since(op.progress.reportTime) < progressInterval {
+func (r *reporter) reportProgress(ctx context.Context) {
+	if r.progress.step == "" || time.Since(r.progress.reportTime) < progressInterval {
 		return
 	}
-	op.progress.reportTime = time.Now()
-	message := op.progress.step
-	if op.record.ID != "" {
-		if message += "; job " + op.record.ID; op.record.State != job.Unknown {
-			message += " is " + job.FormatState(op.record.State)
+	r.progress.reportTime = time.Now()
+	message := r.progress.step
+	if r.Record.ID != "" {
+		if message += "; job " + r.Record.ID; r.Record.State != job.Unknown {
+			message += " is " + r.Record.State.Describe()
 		}
 	}
-	if elapsed := time.Since(op.progress.startTime).Round(time.Second); elapsed > 0 {
+	if elapsed := time.Since(r.progress.startTime).Round(time.Second); elapsed > 0 {
 		message += fmt.Sprintf("; %s elapsed", wait.FormatDuration(elapsed))
 	}
 	if deadline, ok := ctx.Deadline(); ok {
 		message += fmt.Sprintf("; %s left", wait.FormatDuration(time.Until(deadline).Round(time.Second)))
 	}
-	op.sendProgress(ctx, message)
+	r.sendProgress(ctx, message)
 }
 
-// reportOutcome reports the job's state at the end of an operation that writes no Terraform state.
-func (op *operation) reportOutcome(ctx context.Context) {
-	op.sendProgress(ctx, fmt.Sprintf("job %s is %s", op.record.ID, job.FormatState(op.record.State)))
+// ReportOutcome reports the job's state at the end of an operation that writes no Terraform state.
+func (r *reporter) ReportOutcome(ctx context.Context) {
+	r.sendProgress(ctx, fmt.Sprintf("job %s is %s", r.Record.ID, r.Record.State.Describe()))
 }
 
-func (op *operation) sendProgress(ctx context.Context, message string) {
-	op.logf(ctx, "%s", message)
+func (r *reporter) sendProgress(ctx context.Context, message string) {
+	r.logf(ctx, "%s", message)
 	if handle, ok := ctx.Value(progressHandlerKey{}).(func(string)); ok {
-		handle(op.logPrefix + message)
+		handle(r.logPrefix + message)
 	}
 }

@@ -45,7 +45,7 @@ func (d *renameDetector) add(ref job.Ref, destroyed *job.Record, resourceType st
 	if createdType != record.Options.ResourceType() {
 		advice = "Apply"
 	}
-	return []diagnostic.Diagnostic{record.NewError("is both destroyed and created",
+	return record.NewErrors("is both destroyed and created",
 		"One resource of this plan destroys the job, and another launches a job with its name. Terraform runs them concurrently, so the pipeline could end up stopped.",
-		advice+" the destroy first, or give the new job another name.")}
+		advice+" the destroy first, or give the new job another name.")
 }

@@ -17,9 +17,10 @@ import (
 
 // reporter writes one operation's log lines and diagnostics, without secrets.
 type reporter struct {
-	record   *job.Record
-	redactor redact.Redactor
-	warnings []diagnostic.Diagnostic
+	Record      *job.Record
+	redactor    redact.Redactor
+	diagnostics []diagnostic.Diagnostic
+	progress    progress
 	// launched is true if this operation launched the job that it now acts on, so redactor has its secrets.
 	launched bool
 	// noEarlierSecrets is true if no job from an earlier run has secrets.
@@ -35,10 +36,10 @@ type reporter struct {
 }
 
 func newReporter(record *job.Record, desired *options.Resolved, log func(context.Context, string)) *reporter {
-	pending := record.Private.PendingLaunch
+	pending := record.PendingLaunch
 	r := &reporter{
-		record: record, redactor: redact.New(nil), log: log, logPrefix: fmt.Sprintf("job %q: ", record.Name()),
-		noEarlierSecrets: record.Private.NoSecrets && (pending == nil || pending.NoSecrets),
+		Record: record, redactor: redact.New(nil), log: log, logPrefix: fmt.Sprintf("job %q: ", record.Name()),
+		noEarlierSecrets: record.NoSecrets && (pending == nil || pending.NoSecrets),
 	}
 	r.redactor.AddSecrets(record.Options.Config().FindLikelySecrets()...)
 	if pending != nil {
@@ -60,24 +61,29 @@ func (r *reporter) logf(ctx context.Context, format string, args ...any) {
 	}
 }
 
-func (r *reporter) warn(predicate string, paragraphs ...string) {
-	r.warnings = append(r.warnings, r.record.NewWarning(predicate, paragraphs...))
+// Warn adds a warning about the job.
+func (r *reporter) Warn(predicate string, paragraphs ...string) {
+	r.diagnostics = append(r.diagnostics, r.Record.NewWarning(predicate, paragraphs...))
 }
 
 func (r *reporter) warnAboutError(predicate string, err error, advice string) {
-	r.warnings = append(r.warnings, diagnostic.NewWarning(fmt.Sprintf("Job %q %s", r.record.Name(), predicate), r.formatErrorDetail(err, advice)))
+	detail := r.formatErrorDetail(backend.WithAdvice(err, advice))
+	r.diagnostics = append(r.diagnostics, diagnostic.NewWarning(fmt.Sprintf("Job %q %s", r.Record.Name(), predicate), detail))
 }
+
+// SetNoSecrets states whether the job is known to have no secrets, so that the service may be quoted.
+func (r *reporter) SetNoSecrets(noSecrets bool) { r.noEarlierSecrets = noSecrets }
 
 // canQuoteService reports whether redactor has every secret that the service's text about err could hold.
 func (r *reporter) canQuoteService(err error) bool {
 	// Until an update has replaced the earlier job, its errors can quote that job's secrets. Those may
 	// differ from the configured ones even if their version is the same.
-	isUpdating := r.record.IsActive() && !slices.Contains(r.launchedJobIDs, r.record.ID)
+	isUpdating := r.Record.IsActive() && !slices.Contains(r.launchedJobIDs, r.Record.ID)
 	return r.noEarlierSecrets || r.launched && !isUpdating && !errors.Is(err, backend.ErrAboutPreviousJob)
 }
 
 func (r *reporter) formatOmission() string {
-	return "(" + r.record.Platform.GetName() + "'s message is omitted, since it could quote one of the job's secrets. The console has it.)"
+	return "(" + r.Record.Platform.GetCapabilities().Name + "'s message is omitted, since it could quote one of the job's secrets. The console has it.)"
 }
 
 // formatCause returns the text of err without secrets.
@@ -89,20 +95,25 @@ func (r *reporter) formatCause(err error) string {
 	return r.redactor.Redact(text)
 }
 
+// formattedError is the finished detail of a diagnostic, to which only advice is added.
+type formattedError string
+
+func (e formattedError) Error() string { return string(e) }
+
 // formatErrorDetail returns the cause of err, the job's messages, the job's reference and the advice.
-func (r *reporter) formatErrorDetail(err error, advice string) string {
-	if detail, ok := errors.AsType[formattedError](err); ok {
-		return diagnostic.JoinParagraphs(string(detail), advice)
-	}
-	subject, messages := r.record, ""
+func (r *reporter) formatErrorDetail(err error) string {
+	subject, messages, advice := r.Record, "", ""
 	for jobErr := range backend.UnwrapJobErrors(err) {
 		if messages == "" {
-			messages = r.redactor.Redact(r.record.FormatMessages(jobErr.Messages))
+			messages = r.redactor.Redact(r.Record.FormatMessages(jobErr.Messages))
 		}
-		if jobErr.JobID != "" && subject == r.record {
-			subject = r.record.WithJob(jobErr.JobID, jobErr.State)
+		if jobErr.JobID != "" && subject == r.Record {
+			subject = r.Record.WithJob(jobErr.JobID, jobErr.State)
 		}
 		advice = diagnostic.JoinParagraphs(jobErr.Advice, advice)
+	}
+	if detail, ok := errors.AsType[formattedError](err); ok {
+		return diagnostic.JoinParagraphs(string(detail), advice)
 	}
 	if messages != "" && !r.canQuoteService(err) {
 		messages = r.formatOmission()

@@ -14,74 +14,57 @@ import (
 )
 
 // refreshRetiringJobs reads the resource's other jobs, and removes those that have terminated.
-func (op *operation) refreshRetiringJobs(ctx context.Context) error {
-	var active []job.RetiringJob
-	for _, retiring := range op.record.Private.RetiringJobs {
-		status, err := op.backend.GetJobStatus(ctx, op.record.FromRetiringJob(retiring).Ref(), backend.ReadOptions{})
+func (op *Operation) refreshRetiringJobs(ctx context.Context) error {
+	for _, retiring := range op.Record.RetiringJobs {
+		status, err := op.backend.GetJobStatus(ctx, op.Record.FromRetiringJob(retiring).Ref(), backend.ReadOptions{})
 		if err != nil {
 			return backend.Mark(err, backend.ErrAboutPreviousJob)
 		}
-		op.replacedJobIDs = append(op.replacedJobIDs, status.ReplacedJobIDs...)
-		if status.ID != retiring.ID {
-			op.record.FollowPreviousJob(retiring.ID, status)
-		}
-		if status.State != "" && status.State != job.Unknown {
-			retiring.State = status.State
-		}
-		if retiring.ID, retiring.Name = status.ID, status.Name; !status.NotFound && !retiring.State.IsTerminal() && retiring.ID != op.record.ID {
-			active = append(active, retiring)
-		} else {
-			op.replacedJobIDs = append(op.replacedJobIDs, retiring.ID)
-		}
+		op.Record.ApplyRetiringStatus(retiring.ID, status)
+		op.otherJobIDs = slices.Concat(op.otherJobIDs, status.ReplacedJobIDs, []string{status.ID})
 	}
-	op.record.Private.RetiringJobs = active
 	return nil
 }
 
 // stopRetiringJobs stops the resource's other jobs that step.Target selects.
-func (op *operation) stopRetiringJobs(ctx context.Context, step job.StopStep) error {
-	private := &op.record.Private
-	private.RetiringJobs = slices.Clone(private.RetiringJobs)
-	defer func() {
-		private.RetiringJobs = slices.DeleteFunc(private.RetiringJobs, func(retiring job.RetiringJob) bool { return retiring.State.IsTerminal() })
-	}()
-	for i, retiring := range private.RetiringJobs {
+func (op *Operation) stopRetiringJobs(ctx context.Context, step job.StopStep) error {
+	for _, retiring := range op.Record.RetiringJobs {
 		if step.Target == job.RetiringJobs && !retiring.NeedsStop() {
 			continue
 		}
-		record := op.record.FromRetiringJob(retiring)
-		record.Private.NoSecrets = op.noEarlierSecrets
-		stopCtx, stop := op.executor.startOperation(ctx, record, op.desired, job.Timeout{})
-		stop.startStep(stopCtx, "stopping job "+retiring.ID)
-		jobStep := step
+		jobStep, record := step, op.Record.FromRetiringJob(retiring)
 		if retiring.State == job.Queued {
 			jobStep.Mode = options.Cancel // a queued job rejects a drain, and holds no data
 		}
-		err := stop.stopJob(stopCtx, jobStep)
-		stop.close(stopCtx)
-		op.warnings = append(op.warnings, stop.warnings...)
-		if private.RetiringJobs[i].State = record.State; record.Private.NotFound {
-			private.RetiringJobs[i].State = job.Cancelled
-		}
+		var err error
+		result := op.executor.Run(ctx, Request{Record: record, Desired: op.desired}, func(ctx context.Context, stop *Operation) error {
+			stop.SetNoSecrets(op.noEarlierSecrets)
+			stop.StartStep(ctx, "stopping job "+retiring.ID)
+			err = stop.stopJob(ctx, jobStep)
+			return nil // the outer operation reports err
+		})
+		op.diagnostics = append(op.diagnostics, result.Diagnostics...)
+		op.Record.ApplyRetiringStatus(retiring.ID, job.Status{Ref: record.Ref(), State: record.State, NotFound: record.NotFound})
 		if err != nil {
-			return &backend.JobError{Cause: backend.Mark(fmt.Errorf("stopping job %s: %w", record.ID, err), backend.ErrAboutPreviousJob), JobID: record.ID, State: record.State}
+			cause := backend.Mark(fmt.Errorf("stopping job %s: %w", record.ID, err), backend.ErrAboutPreviousJob)
+			return &backend.JobError{Cause: cause, JobID: record.ID, State: record.State}
 		}
 	}
 	return nil
 }
 
 // waitUntilServiceRetires waits for the jobs that the service stops. An update finds its target by name, which they share.
-func (op *operation) waitUntilServiceRetires(ctx context.Context) error {
+func (op *Operation) waitUntilServiceRetires(ctx context.Context) error {
 	isShared := func() bool {
-		return slices.ContainsFunc(op.record.Private.RetiringJobs, func(retiring job.RetiringJob) bool { return retiring.Name == op.record.Name() })
+		return slices.ContainsFunc(op.Record.RetiringJobs, func(retiring job.RetiringJob) bool { return retiring.Name == op.Record.Name() })
 	}
 	if !isShared() {
 		return nil
 	}
-	op.startStep(ctx, "waiting for the previous job to drain")
-	ctx, cancel := withTimeout(ctx, op.stopTimeout)
+	op.StartStep(ctx, "waiting for the previous job to drain")
+	ctx, cancel := withTimeout(ctx, op.Session.StopTimeout)
 	defer cancel()
-	err := op.poller.Until(ctx, func() (bool, error) {
+	err := op.poll(ctx, func() (bool, error) {
 		err := op.refreshRetiringJobs(ctx)
 		return !isShared(), err
 	})
@@ -92,36 +75,36 @@ func (op *operation) waitUntilServiceRetires(ctx context.Context) error {
 }
 
 // restorePreviousJob fails if the previous job has stopped in the meantime, so that the new one is kept.
-func (op *operation) restorePreviousJob(ctx context.Context) error {
-	if err := op.poller.Until(ctx, func() (bool, error) { return true, op.refreshRetiringJobs(ctx) }); err != nil {
+func (op *Operation) restorePreviousJob(ctx context.Context) error {
+	if err := op.retry(ctx, func() error { return op.refreshRetiringJobs(ctx) }); err != nil {
 		return err
 	}
-	if !op.record.CanRestorePrevious() {
+	if !op.Record.CanRestorePrevious() {
 		return errors.New("the previous job is no longer running")
 	}
-	op.record.RestorePrevious()
+	op.Record.RestorePrevious()
 	op.status = nil
 	return nil
 }
 
 // waitForOverlap lets both jobs run for duration, and fails if the new one terminates or exceeds health_check.max_error_count.
-func (op *operation) waitForOverlap(ctx context.Context, duration time.Duration) error {
+func (op *Operation) waitForOverlap(ctx context.Context, duration time.Duration) error {
 	if duration == 0 {
 		return nil
 	}
 	overlapCtx, cancel := wait.WithTimeout(ctx, options.RolloutOverlap, duration)
 	defer cancel()
-	hasStopped := func() bool { return !op.record.IsActive() || op.record.NeedsRelaunch() }
-	poll := op.pollStatus
+	hasStopped := func() bool { return !op.Record.KeepsRunning() }
+	poll := op.PollStatus
 	if op.health != nil {
 		poll = op.pollHealth
 	}
 	err := poll(overlapCtx, hasStopped)
 	switch {
 	case err == nil && !hasStopped() && op.health != nil && op.health.hasTooManyErrors():
-		return op.health.newErrorCountError(op.record.ID)
+		return op.health.newErrorCountError(op.Record.ID)
 	case err == nil:
-		return op.newTerminatedError(ctx, "the end of rollout.overlap")
+		return op.NewTerminatedError(ctx, "the end of rollout.overlap")
 	case ctx.Err() == nil && overlapCtx.Err() != nil:
 		return op.waitUntilState(ctx, options.WaitRunning)
 	}

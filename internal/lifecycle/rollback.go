@@ -13,12 +13,12 @@ import (
 )
 
 // runFallback runs the plan's fallback for err. It returns err if there is none.
-func (op *operation) runFallback(ctx context.Context, plan job.Plan, err error) error {
+func (op *Operation) runFallback(ctx context.Context, plan job.Plan, err error) error {
 	condition := op.getCondition(err)
 	steps := plan.Fallbacks[condition]
 	switch {
-	case condition == job.Incompatible && steps == nil && !plan.PermitsImplicitStop() && op.desired.Text(options.OnIncompatibleUpdate) == options.DrainAndRelaunch:
-		return &backend.JobError{Cause: err, Advice: `on_incompatible_update does not drain a job unless its deletion_policy is "DELETE".`}
+	case condition == job.Incompatible && plan.ForbidsConfiguredDrain():
+		return backend.WithAdvice(err, `on_incompatible_update does not drain a job unless its deletion_policy is "DELETE".`)
 	case steps == nil || ctx.Err() != nil:
 		return err
 	case condition == job.Incompatible:
@@ -29,27 +29,28 @@ func (op *operation) runFallback(ctx context.Context, plan job.Plan, err error) 
 }
 
 // getCondition returns the condition that err shows, or zero.
-func (op *operation) getCondition(err error) job.Condition {
-	record := op.record
+func (op *Operation) getCondition(err error) job.Condition {
+	record := op.Record
+	awaitsRestore := record.Rollout.RestorePointID != "" && !record.IsActive() && record.PendingLaunch == nil
 	switch {
 	case errors.Is(err, errIncompatible):
 		return job.Incompatible
 	case errors.Is(err, errUnhealthy):
 		return job.Unhealthy
 	case errors.Is(err, errJobTerminated) && record.State == job.Failed, // a job that someone stopped is not launched again
-		errors.Is(err, errSubmitFailed) && record.GetRollout().SnapshotID != "" && !record.IsActive() && record.Private.PendingLaunch == nil:
+		errors.Is(err, errSubmitFailed) && awaitsRestore:
 		return job.StartFailed
 	}
 	return 0
 }
 
 // rollBack runs the steps that undo a failed release. It returns cause, with the outcome of those steps.
-func (op *operation) rollBack(ctx context.Context, steps []job.Step, cause error) error {
+func (op *Operation) rollBack(ctx context.Context, steps []job.Step, cause error) error {
 	// The cause is formatted now, while the record still describes the failed job.
-	detail := op.formatErrorDetail(cause, "")
-	op.startStep(ctx, "rolling back")
+	detail := op.formatErrorDetail(cause)
+	op.StartStep(ctx, "rolling back")
 	if err := op.runSteps(ctx, steps); err != nil {
-		return formattedError(diagnostic.JoinParagraphs(detail, "The rollback failed too.", op.formatErrorDetail(err, "")))
+		return formattedError(diagnostic.JoinParagraphs(detail, "The rollback failed too.", op.formatErrorDetail(err)))
 	}
 	outcome := "Job %s runs the previous launch, with the pipeline's state."
 	switch submit, submits := job.FindStep[job.SubmitStep](steps); {
@@ -57,35 +58,17 @@ func (op *operation) rollBack(ctx context.Context, steps []job.Step, cause error
 		outcome = "The previous job, %s, was never stopped."
 	case submit.Mode == job.SubmitNew:
 		outcome = "Job %s runs the previous launch. It started without pipeline state, which was lost with the failed job."
-	case op.record.Private.RestoredFrom != "":
-		outcome = "Job %s runs the previous launch, restored from " + strings.ReplaceAll(op.record.Private.RestoredFrom, "%", "%%") + "."
-	case submit.Mode == job.SubmitFromSnapshot:
+	case op.Record.RestoredFrom != "":
+		outcome = "Job %s runs the previous launch, restored from " + strings.ReplaceAll(op.Record.RestoredFrom, "%", "%%") + "."
+	case submit.Mode == job.SubmitFromRestorePoint:
 		outcome = "Job %s runs the previous launch, restored from the snapshot."
 	}
-	return formattedError(diagnostic.JoinParagraphs(detail, "The release was rolled back. "+fmt.Sprintf(outcome, op.record.ID)))
+	return formattedError(diagnostic.JoinParagraphs(detail, "The release was rolled back. "+fmt.Sprintf(outcome, op.Record.ID)))
 }
 
 // selectRelease makes release the configuration that the remaining steps launch, with the configured write-only values.
-func (op *operation) selectRelease(release *job.Release) {
+func (op *Operation) selectRelease(release *job.Release) {
 	op.desired = options.Resolve(op.desired.Kind, release.Config).WithSecretsOf(op.desired)
 	op.redactor.AddSecrets(release.Config.FindLikelySecrets()...)
 	op.expectedDigest, op.preparedRequest = "", nil
-}
-
-// describeJobs returns a sentence for each job that state holds.
-func (op *operation) describeJobs() string {
-	record := op.record
-	if record.ID == "" {
-		return ""
-	}
-	sentences := []string{fmt.Sprintf("State holds job %s, which is %s.", record.ID, job.FormatState(record.State))}
-	for _, retiring := range record.Private.RetiringJobs {
-		sentences = append(sentences, fmt.Sprintf("It also tracks job %s, which is %s.", retiring.ID, job.FormatState(retiring.State)))
-	}
-	if path := record.GetSavepointPath(); path != "" && record.NeedsRelaunch() {
-		sentences = append(sentences, fmt.Sprintf("The pipeline's state is in %s.", path))
-	} else if snapshotID := record.GetRollout().SnapshotID; snapshotID != "" && record.NeedsRelaunch() {
-		sentences = append(sentences, fmt.Sprintf("The next apply restores snapshot %s.", snapshotID))
-	}
-	return strings.Join(sentences, " ")
 }

@@ -9,7 +9,7 @@ import (
 
 // runApprovedPlan runs the plan that Terraform showed. The job may have changed since, so a plan that
 // launches or stops a job is first rebuilt from the job's present state.
-func (op *operation) runApprovedPlan(ctx context.Context, approved job.Plan) error {
+func (op *Operation) runApprovedPlan(ctx context.Context, approved job.Plan) error {
 	if !approved.MayChangeJob() {
 		return op.runPlan(ctx, approved)
 	}
@@ -24,28 +24,27 @@ func (op *operation) runApprovedPlan(ctx context.Context, approved job.Plan) err
 			return err
 		}
 	}
-	op.applyScalingDrift()
-	// A launch that is still pending left no job. It is kept only so that a new launch reuses its token.
-	refreshed := *op.record
-	refreshed.Private.PendingLaunch = nil
-	plan, err := approved.Rebuild(&refreshed)
+	if op.status != nil {
+		op.Record.ApplyScalingDrift(op.status.Scaling)
+	}
+	plan, err := approved.Rebuild(*op.Record)
 	if err != nil {
 		return err
 	}
 	if !plan.SubmitsJob() {
-		op.record.Private.PendingLaunch = nil
+		op.Record.DropPendingLaunch()
 	}
 	return op.runPlan(ctx, plan)
 }
 
-func (op *operation) runPlan(ctx context.Context, plan job.Plan) error {
+func (op *Operation) runPlan(ctx context.Context, plan job.Plan) error {
 	return op.runFallback(ctx, plan, op.runSteps(ctx, plan.Steps))
 }
 
-func (op *operation) runSteps(ctx context.Context, steps []job.Step) error {
+func (op *Operation) runSteps(ctx context.Context, steps []job.Step) error {
 	for i, step := range steps {
-		if description := describeStep(step); description != "" {
-			op.startStep(ctx, description)
+		if description := job.DescribeStep(step); description != "" {
+			op.StartStep(ctx, description)
 		}
 		if err := op.runStep(ctx, step, steps[i+1:]); err != nil {
 			return err
@@ -54,21 +53,24 @@ func (op *operation) runSteps(ctx context.Context, steps []job.Step) error {
 	return nil
 }
 
-func (op *operation) runStep(ctx context.Context, step job.Step, remaining []job.Step) (err error) {
+func (op *Operation) runStep(ctx context.Context, step job.Step, remaining []job.Step) error {
 	switch step := step.(type) {
 	case job.ResumeStep:
 		return op.resumeBeforeStop(ctx)
 	case job.PrepareStep:
 		submit, _ := job.FindStep[job.SubmitStep](remaining)
-		op.preparedRequest, err = op.prepareLaunch(ctx, submit)
+		request, err := op.prepareLaunch(ctx, submit)
+		op.preparedRequest = &request
+		return err
 	case job.SnapshotStep:
-		return op.takeRolloutSnapshot(ctx)
+		return op.saveState(ctx)
 	case job.SubmitStep:
 		return op.submitJob(ctx, step)
 	case job.PromoteStep:
 		return op.waitAndPromote(ctx)
 	case job.RecordStep:
-		op.recordOptions(step)
+		op.isFirstVerification = step.StartsVerification && op.Record.Phase() != job.PhaseVerifying
+		op.Record.SetAppliedOptions(op.desired, step)
 	case job.ScaleStep:
 		return op.scaleJob(ctx, step)
 	case job.WaitStep:
@@ -85,48 +87,10 @@ func (op *operation) runStep(ctx context.Context, step job.Step, remaining []job
 	case job.RestoreStep:
 		return op.restorePreviousJob(ctx)
 	case job.CommitStep:
-		op.record.Private.Rollout = nil
+		op.Record.EndRollout()
 	case job.RemoveStep: // Terraform removes the resource when Delete succeeds
 	default:
 		return fmt.Errorf("the executor does not implement step %T", step)
 	}
-	return err
-}
-
-func (op *operation) recordOptions(step job.RecordStep) {
-	record, rollout := op.record, op.record.GetRollout()
-	if !step.DefersRun {
-		record.Private.LastRunConfig = nil
-	} else if record.Private.LastRunConfig == nil {
-		record.Private.LastRunConfig = record.Options.Config()
-	}
-	record.SetAppliedOptions(op.desired)
-	switch {
-	case step.StartsVerification:
-		op.isFirstVerification = rollout.State != job.Verifying
-		rollout.State, record.Private.Rollout = job.Verifying, &rollout
-	case rollout.State == "" && record.Private.Successor == nil || record.IsFinished():
-		record.Private.Rollout = nil
-	}
-}
-
-// describeStep returns the progress message of a step that can take long, or "".
-func describeStep(step job.Step) string {
-	switch step.(type) {
-	case job.SnapshotStep:
-		return "taking a snapshot"
-	case job.SubmitStep:
-		return "launching"
-	case job.ResumeStep, job.PromoteStep:
-		return "waiting for the new job to start"
-	case job.WaitStep:
-		return "waiting for the job"
-	case job.CheckHealthStep:
-		return "checking health"
-	case job.OverlapStep:
-		return "running both jobs"
-	case job.StopStep:
-		return "stopping"
-	}
-	return ""
+	return nil
 }

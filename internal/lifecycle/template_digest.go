@@ -19,39 +19,36 @@ var sha256Pattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
 // with, the value changes at apply, and Terraform rejects the plan.
 func (e *Executor) PlanTemplateDigest(ctx context.Context, current *job.Record, desired *options.Resolved) any {
 	triggers := desired.Entries(options.Triggers)
-	reader, canRead := e.SelectDriver(desired).(backend.SourceReader)
+	values := slices.Collect(maps.Values(triggers))
 	switch {
 	case desired.IsUnknown(options.Triggers):
 		return options.Unknown{}
-	case !canRead || !slices.ContainsFunc(slices.Collect(maps.Values(triggers)), sha256Pattern.MatchString):
+	case !slices.ContainsFunc(values, sha256Pattern.MatchString):
 		return nil
 	}
-	if digest, err := reader.GetSourceDigest(ctx, desired); err == nil && digest != "" && slices.Contains(slices.Collect(maps.Values(triggers)), digest) {
-		return digest
+	if source, _ := e.SelectDriver(desired).ReadSource(ctx, desired); source.Digest != "" && slices.Contains(values, source.Digest) {
+		return source.Digest
 	}
 	// The entry that held the digest of the last launch holds the digest of this one, which may not be uploaded yet.
 	if current != nil && current.GetPinnedDigest() != "" {
+		pinned := current.GetPinnedDigest()
 		for _, key := range slices.Sorted(maps.Keys(triggers)) {
-			if current.Options.Entries(options.Triggers)[key] == current.GetPinnedDigest() && triggers[key] != current.GetPinnedDigest() && sha256Pattern.MatchString(triggers[key]) {
+			if current.Options.Entries(options.Triggers)[key] == pinned && triggers[key] != pinned && sha256Pattern.MatchString(triggers[key]) {
 				return triggers[key]
 			}
 		}
-		if desired.TemplateLocation() == current.Options.TemplateLocation() && slices.Contains(slices.Collect(maps.Values(triggers)), current.GetPinnedDigest()) {
-			return current.GetPinnedDigest()
+		if desired.TemplateLocation() == current.Options.TemplateLocation() && slices.Contains(values, pinned) {
+			return pinned
 		}
 	}
 	return options.Unknown{}
 }
 
-// checkTemplateDigest fails if expected is set and the template of config has another digest.
+// checkTemplateDigest fails if the template of config has another digest than expected.
 func (e *Executor) checkTemplateDigest(ctx context.Context, config *options.Resolved, expected string) error {
-	reader, canRead := e.SelectDriver(config).(backend.SourceReader)
-	if !canRead || expected == "" {
-		return nil
-	}
-	actual, err := reader.GetSourceDigest(ctx, config)
+	source, err := e.SelectDriver(config).ReadSource(ctx, config)
 	if err != nil {
 		return fmt.Errorf("reading %s to verify its digest: %w", config.TemplateLocation(), err)
 	}
-	return backend.CheckExpectedDigest(config.TemplateLocation(), expected, actual)
+	return backend.CheckExpectedDigest(config.TemplateLocation(), expected, source.Digest)
 }

@@ -32,7 +32,7 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 
 // checkImportedRunner fails if the default runner, which is local, would replace an imported job.
 func checkImportedRunner(configured *options.Resolved, current *job.Record, platform job.Platform) diag.Diagnostics {
-	if current == nil || current.Private.Imported == nil || platform == current.Platform || configured.Config()[options.Runner] != nil || configured.IsUnknown(options.Runner) {
+	if current == nil || current.Imported == nil || platform == current.Platform || configured.Config()[options.Runner] != nil || configured.IsUnknown(options.Runner) {
 		return nil
 	}
 	return diag.Diagnostics{diag.NewAttributeErrorDiagnostic(path.Root(options.Runner), "Missing runner",
@@ -45,9 +45,8 @@ func (r *baseResource) parseImportID(req resource.ImportStateRequest) (dataflow.
 	}
 	if req.ID == "" && req.Identity != nil {
 		identity := tf.Decode(req.Identity.Raw)
-		location := job.Location{Project: identity.Text(options.Project), Region: identity.Text(options.Region)}
 		if key := identity.Text(jobIDAttribute); key != "" {
-			return dataflow.ImportID{Location: location, Key: key}, nil
+			return dataflow.ImportID{Location: job.GetLocation(identity), Key: key}, nil
 		}
 	}
 	id, err := dataflow.ParseImportID(req.ID)

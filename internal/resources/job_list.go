@@ -9,7 +9,6 @@ import (
 	listschema "github.com/hashicorp/terraform-plugin-framework/list/schema"
 
 	"terraform.local/terraform-provider-beam/internal/backend/dataflow"
-
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/tf"
@@ -38,7 +37,7 @@ func (r *jobResource) ListResourceConfigSchema(_ context.Context, _ list.ListRes
 func (r *jobResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
 	config := tf.Decode(req.Config.Raw)
 	var results iter.Seq[dataflow.ImportResult]
-	location, err := r.provider.Defaults.ResolveLocation(job.Location{Project: config.Text(options.Project), Region: config.Text(options.Region)}, nil)
+	location, err := r.provider.Defaults.ResolveLocation(job.GetLocation(config), nil)
 	if err == nil {
 		query := dataflow.Query{Location: location, State: cmp.Or(config.Text(stateAttribute), "active"), Name: config.Text(options.Name)}
 		results, err = r.provider.Dataflow.DiscoverJobs(ctx, r.kind, query, req.Limit, req.IncludeResource)

@@ -45,7 +45,8 @@ func (r *jobResource) moveFromGoogle(ctx context.Context, req resource.MoveState
 		return
 	}
 	status := job.Status{Ref: job.Ref{ID: id}, State: job.State(source.Text(stateAttribute)), Type: job.Type(source.Text(typeAttribute))}
-	moved := dataflow.NewMovedRecord(kind, convertMovedConfig(kind, source), status, decodeLabels(source))
+	config, labels := options.Resolve(kind, convertMovedConfig(kind, source)), dataflow.FilterUserLabels(decodeLabels(source))
+	moved := job.NewMovedRecord(&dataflow.Driver{}, config, status, labels) // Terraform moves state before it configures the provider
 	resp.Diagnostics = r.writeRecord(ctx, moved, storage{&resp.TargetState, resp.TargetIdentity, resp.TargetPrivate})
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/lifecycle"
 	"terraform.local/terraform-provider-beam/internal/options"
@@ -43,8 +42,8 @@ func (r *jobResource) planChange(ctx context.Context, req resource.ModifyPlanReq
 		return
 	}
 	planned := r.provider.Defaults.GetDefaultedAttributes(change.Configured, change.Current, platform)
-	if computer, ok := platform.(backend.InputComputer); ok {
-		computed, diagnostics := computer.ComputeInputs(change.Configured)
+	if r.kind == options.FlinkJar {
+		computed, diagnostics := r.provider.Flink.ComputeInputs(change.Configured)
 		if resp.Diagnostics.Append(tf.ConvertDiagnostics(diagnostics)...); resp.Diagnostics.HasError() {
 			return
 		}

@@ -15,7 +15,7 @@ import (
 func (r *jobResource) planOutputs(ctx context.Context, change lifecycle.Change, plan job.Plan, prior options.Config) options.Config {
 	outputs, mayChangeJob, readsJob := options.Config{}, plan.MayChangeJob() || change.Current == nil, !plan.IsStateOnly()
 	// Only an update can complete the journal entry of an interrupted creation, and Terraform needs a diff to run one.
-	hasOpenEntry := change.Current != nil && change.Current.Private.OpenLaunchToken != ""
+	hasOpenEntry := change.Current != nil && change.Current.OpenLaunchToken != ""
 	for name := range outputAttributes {
 		changesOnRead := name == stateAttribute || name == typeAttribute && prior[name] == nil
 		if outputs[name] = prior[name]; mayChangeJob || (readsJob || hasOpenEntry) && changesOnRead {
@@ -68,7 +68,7 @@ func (r *jobResource) planAction(change lifecycle.Change, plan job.Plan, prior, 
 		if !containsUnknown(value) {
 			continue
 		}
-		if name == options.Rollout || name == options.HealthCheck || name == options.RestartPolicy || name == options.OnExternalUpdate || change.Current.Private.Successor != nil ||
+		if name == options.Rollout || name == options.HealthCheck || name == options.RestartPolicy || name == options.OnExternalUpdate || change.Current.Successor != nil ||
 			r.usesDefaultOptions(change) {
 			return options.Unknown{}
 		}

@@ -40,16 +40,6 @@ type jobSummary struct {
 	Config options.Config `json:"config"`
 }
 
-func newJobSummary(record *job.Record) *jobSummary {
-	config := options.Config{}
-	for _, name := range []string{options.Name, options.Project, options.Region, options.DeletionPolicy, options.Runner, options.CreateFromSnapshot, options.RestoreFrom} {
-		if record.Options.Has(name) {
-			config[name] = record.Options.Text(name)
-		}
-	}
-	return &jobSummary{record.ID, record.State, config}
-}
-
 // readReplacedRecord returns the job that a creation replaces, or nil if private has none.
 func (r *jobResource) readReplacedRecord(ctx context.Context, private privateKeys) (*job.Record, diag.Diagnostics) {
 	stored, diags := readPrivateState(ctx, private)
@@ -59,7 +49,7 @@ func (r *jobResource) readReplacedRecord(ctx context.Context, private privateKey
 	config := options.Resolve(r.kind, stored.Summary.Config)
 	return &job.Record{
 		Platform: r.provider.Executor.SelectDriver(config), Options: config,
-		ID: stored.Summary.ID, State: stored.Summary.State, Private: stored.PrivateState,
+		ID: stored.Summary.ID, State: stored.Summary.State, PrivateState: stored.PrivateState,
 	}, diags
 }
 

@@ -2,7 +2,6 @@ package resources
 
 import (
 	"context"
-	"fmt"
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -54,32 +53,21 @@ func (r *jobResource) readRecord(ctx context.Context, state tftypes.Value, priva
 		inputs[options.DefaultOptions] = defaults
 	}
 	config := options.Resolve(r.kind, inputs)
-	if stored.Summary == nil && stored.PlannedLaunch != nil {
-		restorePrivateState(&stored.PrivateState, attributes)
-	}
-	return &job.Record{
-		Platform: r.provider.Executor.SelectDriver(config), Options: config, Labels: decodeLabels(attributes), Private: stored.PrivateState,
+	record := &job.Record{
+		Platform: r.provider.Executor.SelectDriver(config), Options: config, Labels: decodeLabels(attributes), PrivateState: stored.PrivateState,
 		ID: attributes.Text(jobIDAttribute), State: job.State(attributes.Text(stateAttribute)), Type: job.Type(attributes.Text(typeAttribute)),
 		IsLegacyState: attributes[plannedActionAttribute] == nil,
-	}, diags
-}
-
-// restorePrivateState takes what a destroy needs from attributes. Terraform passes no private state when it
-// replaces a tainted resource.
-func restorePrivateState(private *job.PrivateState, attributes options.Config) {
-	private.Discarded = private.Discarded || attributes.Text(typeAttribute) != string(job.Batch)
-	if name := attributes.Text(jobNameAttribute); name != attributes.Text(options.Name) {
-		private.JobName = name
 	}
-	ids, _ := attributes[retiringJobsAttribute].([]any)
-	for _, id := range ids {
-		private.RetiringJobs = append(private.RetiringJobs, job.RetiringJob{ID: fmt.Sprint(id), State: job.Unknown})
+	if stored.Summary == nil && stored.PlannedLaunch != nil { // Terraform passes no private state when it replaces a tainted resource
+		retiringJobIDs, _ := attributes[retiringJobsAttribute].([]any)
+		record.RecoverDiscardedState(attributes.Text(jobNameAttribute), retiringJobIDs)
 	}
+	return record, diags
 }
 
 func encodeRetiringJobIDs(record *job.Record) any {
 	var ids []any
-	for _, retiring := range record.Private.RetiringJobs {
+	for _, retiring := range record.RetiringJobs {
 		ids = append(ids, retiring.ID)
 	}
 	if ids == nil {
@@ -131,7 +119,10 @@ func writePlannedRecord(ctx context.Context, record *job.Record, plan tftypes.Va
 
 func writeIdentityAndPrivateState(ctx context.Context, record *job.Record, target storage) diag.Diagnostics {
 	writeIdentity(target.identity, record)
-	return writePrivateState(ctx, target.private, storedPrivateState{PrivateState: record.Private, Summary: newJobSummary(record), DefaultOptions: record.Options.GetDefaults()})
+	return writePrivateState(ctx, target.private, storedPrivateState{
+		PrivateState: record.PrivateState, DefaultOptions: record.Options.GetDefaults(),
+		Summary: &jobSummary{record.ID, record.State, job.SummarizeOptions(record.Options, options.DeletionPolicy)},
+	})
 }
 
 func writeIdentity(identity *tfsdk.ResourceIdentity, record *job.Record) {

@@ -2,15 +2,15 @@ package resources
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"terraform.local/terraform-provider-beam/internal/backend/dataflow"
 	"terraform.local/terraform-provider-beam/internal/job"
+	"terraform.local/terraform-provider-beam/internal/namedjob"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/tf"
-	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
 type snapshotResource struct{ baseResource }
@@ -23,30 +23,32 @@ var _ interface {
 
 func (r *snapshotResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	plan := decodeSnapshot(req.Plan.Raw)
-	ttl, _ := job.ParseSnapshotTTL(plan.Text(ttlAttribute)) // validated
-	request := job.SnapshotRequest{Description: plan.Text(descriptionAttribute), TTL: ttl, IncludeSources: plan.Config[sourcesAttribute] == true}
-	snapshot, err := r.provider.Executor.CreateSnapshot(ctx, plan.getJobRef(), request, job.GetTimeout(plan.Config, "create"))
+	snapshot, result := r.getSourceJob(plan).TakeSnapshot(ctx, dataflow.NewSnapshotRequest(plan.Config))
 	if snapshot.ID != "" {
 		resp.State.Raw = writeSnapshot(req.Plan.Raw, snapshot)
 	}
-	switch {
-	case snapshot.ID != "" && errors.Is(err, wait.ErrInterrupted):
-		resp.Diagnostics.AddWarning(fmt.Sprintf("Snapshot %s is not yet ready", snapshot.ID), "The run was interrupted. The next apply continues waiting for it.")
-	case err != nil:
-		resp.Diagnostics = tf.ConvertError(fmt.Sprintf("Unable to snapshot job %q", plan.Text(jobNameAttribute)), err)
+	if snapshot.ID != "" && snapshot.IsInProgress() && ctx.Err() != nil {
+		resp.Diagnostics.AddWarning(fmt.Sprintf("Snapshot %s is not yet ready", snapshot.ID),
+			"The run was interrupted. The next apply continues waiting for it.")
+		return
 	}
+	resp.Diagnostics = tf.ConvertDiagnostics(result.Diagnostics)
+}
+
+func (r *snapshotResource) getSourceJob(plan snapshotState) namedjob.Job {
+	return namedjob.Job{Provider: r.provider, Ref: plan.getJobRef(), Timeout: job.GetTimeout(plan.Config, "create")}
 }
 
 func (r *snapshotResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := decodeSnapshot(req.State.Raw)
-	if state.Text(stateAttribute) == job.SnapshotDeleted || !r.provider.Defaults.CanCallService() {
+	if state.Text(stateAttribute) == dataflow.SnapshotDeleted || !r.provider.Defaults.CanCallService() {
 		return
 	}
 	snapshot, err := r.provider.Dataflow.GetSnapshot(ctx, state.getLocation(), state.getSnapshot())
 	switch {
 	case err != nil:
 		resp.Diagnostics = tf.ConvertError("Unable to read snapshot "+state.Text(idAttribute), err)
-	case snapshot.State == job.SnapshotFailed:
+	case snapshot.State == dataflow.SnapshotFailed:
 		resp.Diagnostics.AddWarning(fmt.Sprintf("Snapshot %s failed", snapshot.ID), "A new one will be taken.")
 		resp.State.RemoveResource(ctx)
 	default:
@@ -60,16 +62,16 @@ func (r *snapshotResource) Update(ctx context.Context, req resource.UpdateReques
 	if !snapshot.IsInProgress() {
 		return
 	}
-	latest, err := r.provider.Executor.WaitForSnapshot(ctx, plan.getJobRef(), snapshot, job.GetTimeout(plan.Config, "create"))
-	resp.State.Raw = writeSnapshot(req.Plan.Raw, job.Snapshot{State: latest.State})
-	if err != nil {
-		resp.Diagnostics = tf.ConvertError(fmt.Sprintf("Snapshot %s is not ready", snapshot.ID), err)
+	latest, result := r.getSourceJob(plan).WaitForSnapshot(ctx, snapshot)
+	resp.State.Raw = writeSnapshot(req.Plan.Raw, dataflow.Snapshot{State: latest.State})
+	for _, failure := range result.Diagnostics {
+		resp.Diagnostics.AddError(fmt.Sprintf("Snapshot %s is not ready", snapshot.ID), failure.Detail)
 	}
 }
 
 func (r *snapshotResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	state := decodeSnapshot(req.State.Raw)
-	if resp.Diagnostics = state.checkDeletionPolicy(); state.getDeletionPolicy() != options.PolicyDelete || state.Text(stateAttribute) == job.SnapshotDeleted {
+	if resp.Diagnostics = state.checkDeletionPolicy(); state.getDeletionPolicy() != options.PolicyDelete || state.Text(stateAttribute) == dataflow.SnapshotDeleted {
 		return
 	}
 	if err := r.provider.Dataflow.DeleteSnapshot(ctx, state.getLocation(), state.Text(idAttribute)); err != nil {
@@ -83,7 +85,7 @@ func (r *snapshotResource) ImportState(ctx context.Context, req resource.ImportS
 	if resp.Diagnostics = diags; diags.HasError() {
 		return
 	}
-	var snapshot job.Snapshot
+	var snapshot dataflow.Snapshot
 	var jobName string
 	location, err := r.provider.Defaults.ResolveLocation(id.Location, nil)
 	if err == nil {
@@ -95,9 +97,9 @@ func (r *snapshotResource) ImportState(ctx context.Context, req resource.ImportS
 	}
 	attributes := buildSnapshotOutputs(snapshot)
 	attributes[options.Project], attributes[options.Region], attributes[jobNameAttribute] = location.Project, location.Region, tf.NullIfEmpty(jobName)
-	attributes[ttlAttribute], attributes[descriptionAttribute] = tf.NullIfEmpty(snapshot.TTL), tf.NullIfEmpty(snapshot.Description)
+	attributes[dataflow.TTLAttribute], attributes[dataflow.DescriptionAttribute] = tf.NullIfEmpty(snapshot.TTL), tf.NullIfEmpty(snapshot.Description)
 	if snapshot.IncludesSources {
-		attributes[sourcesAttribute] = true
+		attributes[dataflow.SourcesAttribute] = true
 	}
 	resp.State.Raw = tf.Encode(resp.State.Raw.Type(), attributes)
 }

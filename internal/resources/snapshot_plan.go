@@ -32,7 +32,7 @@ func (r *snapshotResource) ModifyPlan(_ context.Context, req resource.ModifyPlan
 	}
 	maps.Copy(planned, config.Config)
 	if next := (snapshotState{planned}); req.State.Raw.IsNull() {
-		r.provider.Executor.RegisterPlannedSnapshot(next.getJobRef())
+		r.provider.Dataflow.RegisterPlannedSnapshot(next.getJobRef())
 	} else {
 		for name := range buildSnapshotOutputs(prior.getSnapshot()) {
 			planned[name] = prior.Config[name]

@@ -7,18 +7,16 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform.local/terraform-provider-beam/internal/backend/dataflow"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/validators"
 )
 
 const (
-	ttlAttribute         = "ttl"
-	sourcesAttribute     = "snapshot_sources"
-	descriptionAttribute = "description"
-	snapshotIDAttribute  = "snapshot_id"
-	sourceJobAttribute   = "source_job_id"
-	createTimeAttribute  = "create_time"
+	snapshotIDAttribute = "snapshot_id"
+	sourceJobAttribute  = "source_job_id"
+	createTimeAttribute = "create_time"
 )
 
 func (*snapshotResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -43,15 +41,15 @@ func (*snapshotResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 			},
 			options.Project: buildDefaulted(options.ProjectRule, "The job's project. Default: the provider's, at creation. A change takes a new snapshot."),
 			options.Region:  buildDefaulted(options.RegionRule, "The job's region. Default: the provider's, at creation. A change takes a new snapshot."),
-			ttlAttribute: schema.StringAttribute{
-				Optional: true, MarkdownDescription: "How long the snapshot lasts: " + job.SnapshotTTLHelp + ". Default: 7 days." + appliesToNext,
-				Validators: validators.Parses(job.SnapshotTTLHelp, job.ParseSnapshotTTL),
+			dataflow.TTLAttribute: schema.StringAttribute{
+				Optional: true, MarkdownDescription: "How long the snapshot lasts: " + dataflow.SnapshotTTLHelp + ". Default: 7 days." + appliesToNext,
+				Validators: validators.Parses(dataflow.SnapshotTTLHelp, dataflow.ParseSnapshotTTL),
 			},
-			sourcesAttribute: schema.BoolAttribute{
+			dataflow.SourcesAttribute: schema.BoolAttribute{
 				Optional: true, MarkdownDescription: "Whether to snapshot Pub/Sub sources too. Those snapshots last at most 7 days. Default: `false`." + appliesToNext,
 			},
-			descriptionAttribute: schema.StringAttribute{Optional: true, MarkdownDescription: "A note to keep with the snapshot." + appliesToNext},
-			options.Triggers:     schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Values that take a new snapshot when they change."},
+			dataflow.DescriptionAttribute: schema.StringAttribute{Optional: true, MarkdownDescription: "A note to keep with the snapshot." + appliesToNext},
+			options.Triggers:              schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Values that take a new snapshot when they change."},
 			options.DeletionPolicy: buildDefaulted(options.DeletionPolicyRule,
 				"`ABANDON` leaves the snapshot to expire, `DELETE` deletes it, and `PREVENT` refuses to destroy or replace it. Default: `ABANDON`."),
 			idAttribute:         buildOutput("The same as `snapshot_id`."),

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"terraform.local/terraform-provider-beam/internal/backend/dataflow"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/tf"
@@ -38,8 +39,8 @@ func (s snapshotState) getDeletionPolicy() string {
 	return cmp.Or(s.getNormalized(options.DeletionPolicy, options.DeletionPolicyRule), options.PolicyAbandon)
 }
 
-func (s snapshotState) getSnapshot() job.Snapshot {
-	return job.Snapshot{
+func (s snapshotState) getSnapshot() dataflow.Snapshot {
+	return dataflow.Snapshot{
 		ID: s.Text(idAttribute), SourceJobID: s.Text(sourceJobAttribute), State: s.Text(stateAttribute), CreateTime: s.Text(createTimeAttribute),
 	}
 }
@@ -56,14 +57,14 @@ func (s snapshotState) getTriggers() any {
 }
 
 func (s snapshotState) checkDeletionPolicy() diag.Diagnostics {
-	if s.getDeletionPolicy() != options.PolicyPrevent || s.Text(stateAttribute) == job.SnapshotFailed {
+	if s.getDeletionPolicy() != options.PolicyPrevent || s.Text(stateAttribute) == dataflow.SnapshotFailed {
 		return nil
 	}
 	return diag.Diagnostics{diag.NewErrorDiagnostic(fmt.Sprintf("Snapshot %s is protected", s.Text(idAttribute)),
 		`deletion_policy is "PREVENT". To destroy or replace the snapshot, first apply another deletion_policy by itself.`)}
 }
 
-func buildSnapshotOutputs(snapshot job.Snapshot) map[string]any {
+func buildSnapshotOutputs(snapshot dataflow.Snapshot) map[string]any {
 	return map[string]any{
 		idAttribute: snapshot.ID, snapshotIDAttribute: snapshot.ID, sourceJobAttribute: tf.NullIfEmpty(snapshot.SourceJobID),
 		stateAttribute: tf.NullIfEmpty(snapshot.State), createTimeAttribute: tf.NullIfEmpty(snapshot.CreateTime),
@@ -71,7 +72,7 @@ func buildSnapshotOutputs(snapshot job.Snapshot) map[string]any {
 }
 
 // writeSnapshot returns object with the outputs of snapshot. An empty field keeps the previous value.
-func writeSnapshot(object tftypes.Value, snapshot job.Snapshot) tftypes.Value {
+func writeSnapshot(object tftypes.Value, snapshot dataflow.Snapshot) tftypes.Value {
 	outputs := buildSnapshotOutputs(snapshot)
 	return tf.Rewrite(object, func(name string, previous any) any {
 		if previous == (options.Unknown{}) || outputs[name] != nil && (previous == nil || name == stateAttribute) {

@@ -10,7 +10,7 @@ import (
 
 // Poller repeats a check until it reports completion.
 type Poller struct {
-	// IsRetryable selects the errors that do not end the wait.
+	// IsRetryable, unless nil, selects the errors that do not end the wait.
 	IsRetryable func(error) bool
 	// OnRetry, unless nil, receives each such error.
 	OnRetry func(ctx context.Context, err error)
@@ -23,7 +23,7 @@ type Poller struct {
 func (p Poller) Until(ctx context.Context, check func() (done bool, err error)) error {
 	for start := time.Now(); ; {
 		done, err := check()
-		retryable := err != nil && p.IsRetryable(err)
+		retryable := err != nil && p.IsRetryable != nil && p.IsRetryable(err)
 		switch {
 		case err == nil && done:
 			return nil

@@ -6,7 +6,7 @@ import (
 )
 
 // ClassifyChange implements job.Platform.
-func (*Driver) ClassifyChange(current *job.Record, desired *options.Resolved, change options.Change) options.ChangeClass {
+func (*Driver) ClassifyChange(current job.Record, desired *options.Resolved, change options.Change) options.ChangeClass {
 	afterLaunch := change.SetAfterLaunch(desired.Kind)
 	switch {
 	case change.Name == options.CreateFromSnapshot && desired.Has(change.Name):

@@ -15,8 +15,8 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
-// getDetails describes the last job of a chain of updates.
-func (b *jobBackend) getDetails(ctx context.Context, location job.Location, chain []string) (*job.Details, error) {
+// describeLastJob describes the last job of a chain of updates.
+func (b *jobBackend) describeLastJob(ctx context.Context, location job.Location, chain []string) (*job.Details, error) {
 	description, err := b.client.DescribeJob(ctx, gcp.Location(location), chain[len(chain)-1])
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func convertDetails(description *api.Job, kind options.Kind) *job.Details {
 		StreamingEngine: observe.ShowsStreamingEngine(fields), Hash: options.LaunchHash(description.Labels[options.HashLabel]),
 	}
 	if description.Labels != nil {
-		details.Labels = filterUserLabels(description.Labels)
+		details.Labels = FilterUserLabels(description.Labels)
 	}
 	return details
 }
@@ -80,8 +80,8 @@ func removeScalingOptions(config options.Config) options.Config {
 	return config
 }
 
-// filterUserLabels returns labels without those that Google's tools and the provider add.
-func filterUserLabels(labels map[string]string) map[string]string {
+// FilterUserLabels returns labels without those that Google's tools and the provider add.
+func FilterUserLabels(labels map[string]string) map[string]string {
 	filtered := map[string]string{}
 	maps.Copy(filtered, labels)
 	maps.DeleteFunc(filtered, func(key, _ string) bool { return !options.IsUserLabel(key) })

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"time"
 
-	"golang.org/x/time/rate"
 	api "google.golang.org/api/dataflow/v1b3"
 
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
@@ -18,13 +16,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
-// discoveryBurst is under half of Dataflow's quota of 15,000 monitoring requests per user and minute.
-const discoveryBurst = 7000
-
-// newDiscoveryLimiter allows discoveryBurst reads at once and as many per minute, so no minute exceeds the quota.
-func newDiscoveryLimiter() *rate.Limiter {
-	return rate.NewLimiter(rate.Every(time.Minute/discoveryBurst), discoveryBurst)
-}
+const minDiscoveryConcurrency = 100
 
 // DiscoverJobs yields, newest first, the jobs of one kind that match query. It yields at most limit
 // jobs, unless limit is zero. A list omits the kind, so the jobs are read concurrently. Without
@@ -37,7 +29,7 @@ func (d *Driver) DiscoverJobs(ctx context.Context, kind options.Kind, query Quer
 	concurrency := int64(gcp.MaxConcurrentCalls)
 	if limit > 0 {
 		// The reads that are in progress when the limit is reached are wasted.
-		concurrency = min(concurrency, max(limit, prefetchConcurrency))
+		concurrency = min(concurrency, max(limit, minDiscoveryConcurrency))
 	}
 	return limitResults(func(yield func(ImportResult) bool) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -105,7 +97,7 @@ func removeSupersededJobs(jobs []*api.Job) []*api.Job {
 }
 
 func (d *Driver) discoverJob(ctx context.Context, kind options.Kind, location job.Location, listed *api.Job, includeOptions bool) ImportResult {
-	_ = d.discoveryLimiter.Wait(ctx) // if ctx is done, the read reports it
+	_ = d.readLimiter.Wait(ctx) // if ctx is done, the read reports it
 	var result ImportResult
 	var actualKind options.Kind
 	var err error
@@ -135,7 +127,7 @@ func (d *Driver) describeJob(ctx context.Context, kind options.Kind, ref job.Ref
 	if err != nil {
 		return ImportResult{}, 0, omitServiceText(err)
 	}
-	result, actualKind := d.convertToImport(kind, ref, description)
+	result, actualKind := d.convertToImport(kind, ref, description, "")
 	return result, actualKind, nil
 }
 

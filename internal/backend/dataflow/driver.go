@@ -4,7 +4,8 @@ package dataflow
 import (
 	"context"
 	"fmt"
-	"strings"
+	"sync"
+	"time"
 
 	"golang.org/x/time/rate"
 
@@ -14,27 +15,32 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options"
 )
 
+// readBurst reads are allowed at once, and as many per minute. That is within Dataflow's quota of 15,000 monitoring
+// requests per user and minute.
+const readBurst = 7000
+
 // Driver implements backend.Driver, and the reads that imports, lists and data sources need.
 type Driver struct {
-	client     *gcp.Client
-	defaults   job.Defaults
-	templates  templateCache
-	prefetcher prefetcher
-	// discoveryLimiter is shared by the list blocks of a query.
-	discoveryLimiter *rate.Limiter
+	client   *gcp.Client
+	defaults job.Defaults
+	// templates maps a path to its templateReader, so that the jobs of a run share one read.
+	templates sync.Map
+	// prefetchers maps a job.Location to its *prefetcher.
+	prefetchers sync.Map
+	// readLimiter paces the reads that no resource is waiting for: those of a query, and the prefetched ones.
+	readLimiter *rate.Limiter
+	// plannedSnapshots is the set of job.Ref, without IDs, of which this plan takes a snapshot.
+	plannedSnapshots sync.Map
 }
 
 // NewDriver returns the driver of one configured provider.
 func NewDriver(client *gcp.Client, defaults job.Defaults) *Driver {
-	return &Driver{client: client, defaults: defaults, discoveryLimiter: newDiscoveryLimiter()}
+	return &Driver{client: client, defaults: defaults, readLimiter: rate.NewLimiter(rate.Every(time.Minute/readBurst), readBurst)}
 }
-
-// GetName implements job.Platform.
-func (*Driver) GetName() string { return "Dataflow" }
 
 // GetCapabilities implements job.Platform.
 func (*Driver) GetCapabilities() job.Capabilities {
-	return job.Capabilities{UsesLocation: true, RequiresUniqueName: true, UsesDefaultLabels: true}
+	return job.Capabilities{Name: "Dataflow", UsesLocation: true, RequiresUniqueName: true, UsesDefaultLabels: true}
 }
 
 // FormatConsoleURL implements job.Platform.
@@ -42,27 +48,21 @@ func (*Driver) FormatConsoleURL(ref job.Ref) string {
 	return gcp.Location(ref.Location).ConsoleURL(ref.ID)
 }
 
-// FormatCancelCommand implements job.Platform.
-func (*Driver) FormatCancelCommand(ref job.Ref) string {
-	return fmt.Sprintf("gcloud dataflow jobs cancel %s --project=%s --region=%s", ref.ID, ref.Location.Project, ref.Location.Region)
-}
-
-// FormatStateAdvice implements job.Platform.
-func (d *Driver) FormatStateAdvice(ref job.Ref, state job.State) string {
-	switch state {
-	case job.Cancelling:
-		return "If the job has been cancelling for 30 minutes, force the cancel. That can leave worker VMs, which you must then delete:\n\n  " +
-			d.FormatCancelCommand(ref) + " --force"
-	case job.Paused:
-		return "Fix the cause, and resume the job with the beam_resume_job action or with:\n\n  " + strings.Replace(d.FormatCancelCommand(ref), "cancel", "resume", 1)
-	default:
-		return ""
-	}
+// FormatAdvice implements job.Platform.
+func (*Driver) FormatAdvice(ref job.Ref, topic job.Advice) string {
+	arguments := fmt.Sprintf("%s --project=%s --region=%s", ref.ID, ref.Location.Project, ref.Location.Region)
+	return map[job.Advice]string{
+		job.AdviceCancel: "gcloud dataflow jobs cancel " + arguments,
+		job.AdviceForceCancel: "If the job has been cancelling for 30 minutes, force the cancel. " +
+			"That can leave worker VMs, which you must then delete:\n\n  gcloud dataflow jobs cancel " + arguments + " --force",
+		job.AdviceResume: "Fix the cause, and resume the job with the beam_resume_job action or with:\n\n" +
+			"  gcloud dataflow jobs resume " + arguments,
+	}[topic]
 }
 
 // Open implements backend.Driver.
-func (d *Driver) Open(config *options.Resolved, session backend.Session) backend.Backend {
-	return &jobBackend{Driver: d, kind: config.Kind, session: session}
+func (d *Driver) Open(config *options.Resolved, session backend.Session) (backend.Backend, error) {
+	return &jobBackend{Driver: d, kind: config.Kind, session: session}, nil
 }
 
 // jobBackend serves one operation.
@@ -70,6 +70,8 @@ type jobBackend struct {
 	*Driver
 	kind    options.Kind
 	session backend.Session
+	// launchOptions are the options of the last PrepareLaunch, with the job's name and its template's defaults.
+	launchOptions *options.Resolved
 	// submitted is true once this operation has submitted a job, which reads may not yet find.
 	submitted bool
 	// launcher is nil until PrepareLaunch is called for a program.
@@ -77,20 +79,15 @@ type jobBackend struct {
 	// journalListErr is the error of the last listing of the launch journal in Cloud Storage.
 	journalListErr error
 	monitor        healthMonitor
+	stop           stopProgress
 }
 
 var _ interface {
-	backend.Backend
-	backend.NameChecker
-	backend.NameResolver
 	backend.Updater
 	backend.Scaler
+	backend.StateSaver
 	backend.Journal
-	backend.SuccessorFinder
 	backend.HealthReporter
-	backend.Snapshotter
-	backend.ForceCanceller
-	backend.Resumer
 } = (*jobBackend)(nil)
 
 // poll retries the errors of the gcp package that are transient or throttled.
@@ -101,7 +98,7 @@ func (b *jobBackend) poll(ctx context.Context, check func() (done bool, err erro
 	})
 }
 
-func (b *jobBackend) Close(ctx context.Context) {
+func (b *jobBackend) Close(ctx context.Context, _ backend.Outcome) {
 	if b.launcher == nil {
 		return
 	}

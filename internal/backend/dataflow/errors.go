@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
+	"time"
 
 	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/job"
+	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
 const permissionAdvice = "Check that the Dataflow API is enabled, and that the provider's identity has roles/dataflow.admin " +
@@ -23,19 +26,28 @@ func classifyError(err error) error {
 		return backend.Mark(err, backend.ErrTransient)
 	case gcp.HasCode(err, http.StatusConflict) && !gcp.IsFailedPrecondition(err):
 		return backend.Mark(err, backend.ErrNameConflict)
-	case gcp.IsFailedPrecondition(err):
-		return backend.Mark(err, backend.ErrNotReady)
-	case gcp.IsNotFound(err):
-		return backend.Mark(err, backend.ErrNotFound)
-	case gcp.HasCode(err, http.StatusBadRequest):
-		return backend.Mark(err, backend.ErrInvalidRequest)
 	case gcp.HasCode(err, http.StatusForbidden) && !hasAdvice:
-		return &backend.JobError{Cause: backend.Mark(err, backend.ErrAccessDenied), Advice: permissionAdvice}
-	case gcp.HasCode(err, http.StatusUnauthorized), gcp.HasCode(err, http.StatusFound), gcp.HasCode(err, http.StatusTemporaryRedirect),
-		gcp.HasCode(err, http.StatusProxyAuthRequired):
-		return backend.Mark(err, backend.ErrAccessDenied)
+		return backend.WithAdvice(err, permissionAdvice)
 	}
 	return err
+}
+
+// isAccessDenied reports whether the service or a proxy rejected the caller.
+func isAccessDenied(err error) bool {
+	codes := []int{http.StatusForbidden, http.StatusUnauthorized, http.StatusFound, http.StatusTemporaryRedirect, http.StatusProxyAuthRequired}
+	return slices.ContainsFunc(codes, func(code int) bool { return gcp.HasCode(err, code) })
+}
+
+// retryAccessErrors repeats a read that was denied, for a few seconds. A token can expire between its check and its use.
+func retryAccessErrors[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	result, err := read()
+	for _, delay := range []time.Duration{500 * time.Millisecond, time.Second, 2 * time.Second} {
+		if !isAccessDenied(err) || wait.Sleep(ctx, delay) != nil {
+			break
+		}
+		result, err = read()
+	}
+	return result, classifyError(err)
 }
 
 func (b *jobBackend) ListJobErrors(ctx context.Context, ref job.Ref) ([]string, error) {

@@ -13,23 +13,18 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options"
 )
 
-func (b *jobBackend) FindLaunchedJob(ctx context.Context, ref job.Ref, launch *job.PendingLaunch) error {
-	jobsWithSameName, err := b.findJobByToken(ctx, ref, launch)
+func (b *jobBackend) FindLaunchedJob(ctx context.Context, ref job.Ref, launch job.PendingLaunch) (job.PendingLaunch, error) {
+	jobsWithSameName, err := b.findJobByToken(ctx, ref, &launch)
 	for _, listed := range jobsWithSameName {
 		if err == nil && launch.JobID == "" && getState(listed) == job.Queued && !slices.Contains(launch.ExcludedJobIDs, listed.Id) {
 			err = newUndecidedError(listed)
 		}
 	}
-	return classifyError(err)
-}
-
-// hasUnknownOrigin reports whether a job may have a launch token that Dataflow does not yet show.
-func hasUnknownOrigin(response *api.Job) bool {
-	return getState(response) == job.Queued && response.Labels[options.LaunchLabel] == ""
+	return launch, classifyError(err)
 }
 
 func newUndecidedError(response *api.Job) error {
-	return backend.Mark(fmt.Errorf("job %s has the same name and is still %s", response.Id, job.FormatState(getState(response))), backend.ErrUndecided)
+	return backend.Mark(fmt.Errorf("job %s has the same name and is still %s", response.Id, getState(response).Describe()), backend.ErrUndecided)
 }
 
 // findJobByToken sets launch.JobID if a job named ref.Name has launch.Token, and returns the jobs of
@@ -53,7 +48,7 @@ func (b *jobBackend) findJobByToken(ctx context.Context, ref job.Ref, launch *jo
 			break
 		}
 		if !getState(response).IsStarting() || response.Labels[options.LaunchLabel] != "" {
-			launch.ExcludedJobIDs = append(launch.ExcludedJobIDs, listed.Id)
+			launch.ExcludedJobIDs = append(slices.Clip(launch.ExcludedJobIDs), listed.Id)
 		}
 	}
 	return jobsWithSameName, err

@@ -20,7 +20,7 @@ func (d *Driver) listJobsByName(ctx context.Context, ref job.Ref) ([]*api.Job, e
 	return d.client.ListJobs(ctx, gcp.Location(ref.Location), gcp.AllJobs, ref.Name)
 }
 
-// FindJobByName implements backend.NameResolver.
+// FindJobByName returns the active job named ref.Name, or else the last one launched.
 func (d *Driver) FindJobByName(ctx context.Context, ref job.Ref) (job.Status, error) {
 	if ref.Name = strings.TrimSpace(ref.Name); ref.Name == "" {
 		return job.Status{}, errBlankName // jobs.list would return every job

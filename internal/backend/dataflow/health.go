@@ -10,7 +10,6 @@ import (
 
 	api "google.golang.org/api/dataflow/v1b3"
 
-	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/job"
 )
@@ -44,16 +43,20 @@ type healthMonitor struct {
 }
 
 func (b *jobBackend) GetJobHealth(ctx context.Context, ref job.Ref, metric string) (job.Health, error) {
+	return retryAccessErrors(ctx, func() (job.Health, error) { return b.readHealth(ctx, ref, metric) })
+}
+
+func (b *jobBackend) readHealth(ctx context.Context, ref job.Ref, metric string) (job.Health, error) {
 	if b.monitor.jobID != ref.ID {
 		b.monitor = healthMonitor{jobID: ref.ID, seenMessages: map[gcp.Message]bool{}}
 	}
 	monitor := &b.monitor
 	if err := b.readNewMessages(ctx, ref); err != nil || monitor.health.Ready && metric == "" {
-		return monitor.health, classifyError(err)
+		return monitor.health, err
 	}
 	metrics, err := b.client.GetMetrics(ctx, gcp.Location(ref.Location), ref.ID)
-	if err = classifyError(err); err != nil {
-		if metric == "" && errors.Is(err, backend.ErrAccessDenied) {
+	if err != nil {
+		if metric == "" && isAccessDenied(err) {
 			err = nil // the readiness message needs no dataflow.metrics.get
 		}
 		return monitor.health, err

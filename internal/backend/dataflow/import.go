@@ -40,55 +40,52 @@ func (d *Driver) ImportJob(ctx context.Context, kind options.Kind, id ImportID) 
 		}
 		ref = status.Ref
 	}
-	reader := &jobBackend{Driver: d, kind: kind}
-	chain, response, err := reader.followReplacements(ctx, ref, nil)
-	if ref.ID = chain[len(chain)-1]; err != nil {
-		return ImportResult{}, omitServiceText(err)
-	}
-	if response == nil {
-		return ImportResult{}, fmt.Errorf("there is no job %s in project %s, region %s. For a job elsewhere, use PROJECT/REGION/ID", ref.ID, location.Project, location.Region)
-	}
-	description, err := d.client.DescribeJob(ctx, gcp.Location(location), ref.ID)
-	if err != nil {
-		return ImportResult{}, omitServiceText(err)
-	}
-	result, actualKind := d.convertToImport(kind, ref, description)
-	if actualKind != 0 && actualKind != kind {
-		return ImportResult{}, fmt.Errorf("job %s was launched from a %s. Import it as a %s", ref.ID, actualKind, actualKind.Resource())
-	}
-	if result.Record.IsStreaming() { // the hash of a batch job is unused, so it needs no verification
-		details, err := reader.verifyDetails(ctx, location, description, []string{ref.ID})
-		if err != nil {
-			return ImportResult{}, omitServiceText(err)
-		}
-		result.Record.SetImportedHash(details.Hash)
-	}
-	return result, d.importSchedules(ctx, result.Record)
+	result, err := (&jobBackend{Driver: d, kind: kind}).readImport(ctx, ref)
+	return result, omitServiceText(err)
 }
 
-// importSchedules needs a call of its own, since a job's description may omit the schedules.
-func (d *Driver) importSchedules(ctx context.Context, record *job.Record) error {
-	if record.State != job.Running || !record.IsStreaming() || !record.HasStreamingEngine() {
-		return nil
+func (b *jobBackend) readImport(ctx context.Context, ref job.Ref) (result ImportResult, err error) {
+	chain, response, err := b.followReplacements(ctx, ref, nil)
+	if ref.ID = chain[len(chain)-1]; err != nil {
+		return result, err
 	}
-	schedules, err := (&jobBackend{Driver: d}).ListSchedules(ctx, record.Ref())
-	if len(schedules) > 0 {
-		record.Options = record.Options.WithActualSchedules(schedules)
-		record.Private.UnmanagedOptions = record.Private.UnmanagedOptions.WithSchedulesOf(record.Options.Config())
+	if response == nil {
+		return result, fmt.Errorf("there is no job %s in project %s, region %s. For a job elsewhere, use PROJECT/REGION/ID",
+			ref.ID, ref.Location.Project, ref.Location.Region)
 	}
-	return omitServiceText(err)
+	description, err := b.client.DescribeJob(ctx, gcp.Location(ref.Location), ref.ID)
+	if err != nil {
+		return result, err
+	}
+	verified := &job.Details{}
+	if job.Type(description.Type) == job.Streaming { // the hash of a batch job is unused
+		if verified, err = b.verifyDetails(ctx, ref.Location, description, []string{ref.ID}); err != nil {
+			return result, err
+		}
+	}
+	result, actualKind := b.convertToImport(b.kind, ref, description, verified.Hash)
+	if actualKind != 0 && actualKind != b.kind {
+		return ImportResult{}, fmt.Errorf("job %s was launched from a %s. Import it as a %s", ref.ID, actualKind, actualKind.Resource())
+	}
+	if record := result.Record; record.State == job.Running && record.IsStreaming() && record.HasStreamingEngine() {
+		schedules, err := b.ListSchedules(ctx, record.Ref()) // a job's description may omit them
+		record.ApplySchedules(schedules)
+		return result, err
+	}
+	return result, nil
 }
 
 // convertToImport also returns the kind that description shows, or zero. The result is empty for a job of another kind.
-func (d *Driver) convertToImport(kind options.Kind, ref job.Ref, description *api.Job) (ImportResult, options.Kind) {
+func (d *Driver) convertToImport(kind options.Kind, ref job.Ref, description *api.Job, hash options.LaunchHash) (ImportResult, options.Kind) {
 	fields := convertToFields(description)
 	if actualKind := observe.DetectKind(fields); actualKind != 0 && actualKind != kind.GetLaunchKind() {
 		return ImportResult{}, actualKind
 	}
 	observation := observe.ReadJob(fields, kind)
-	config, observed := observation.Config, &observation.ObservedOptions
+	config, observed := observation.Config, observation.ObservedOptions
+	config[options.Name], config[options.Project] = description.Name, ref.Location.Project
 	// For a region that does not exist, Dataflow answers with the jobs of us-central1.
-	config[options.Name], config[options.Project], config[options.Region] = description.Name, ref.Location.Project, cmp.Or(description.Location, ref.Location.Region)
+	config[options.Region] = cmp.Or(description.Location, ref.Location.Region)
 	if labels, ok := config[options.Labels].(map[string]any); ok {
 		maps.DeleteFunc(labels, func(key string, value any) bool {
 			defaultValue, ok := d.defaults.Labels[key]
@@ -98,14 +95,13 @@ func (d *Driver) convertToImport(kind options.Kind, ref job.Ref, description *ap
 			delete(config, options.Labels)
 		}
 	}
-	noSecrets := len(observation.SecretParameterNames) == 0 && observed.Maps[options.Parameters] != nil && !observed.Partial
-	record := &job.Record{
-		Platform: d, Options: options.Resolve(kind, config), State: job.Unknown, Labels: filterUserLabels(description.Labels),
-		Private: job.PrivateState{Imported: observed, NoSecrets: noSecrets, StreamingEngine: observe.ShowsStreamingEngine(fields)},
-	}
 	status := convertStatus(ref, description)
-	record.ApplyStatus(status)
-	record.Private.UnmanagedOptions, record.Private.Scaled = removeScalingOptions(config), len(status.Scaling) > 0
+	status.Details = &job.Details{
+		Observed: observed, Config: removeScalingOptions(config), Hash: hash,
+		Labels: FilterUserLabels(description.Labels), StreamingEngine: observe.ShowsStreamingEngine(fields),
+	}
+	noSecrets := len(observation.SecretParameterNames) == 0 && observed.Maps[options.Parameters] != nil && !observed.Partial
+	record := job.NewImportedRecord(d, options.Resolve(kind, config), status, noSecrets)
 	return ImportResult{record, buildImportWarnings(record, observation)}, observation.Kind
 }
 

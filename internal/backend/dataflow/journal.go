@@ -53,5 +53,9 @@ func (b *jobBackend) WriteJournalEntry(ctx context.Context, config *options.Reso
 			return nil
 		}
 	}
-	return cmp.Or(b.getFileJournal().WriteJournalEntry(ctx, config, token, complete), backend.Mark(bucketErr, backend.ErrJournalNotShared))
+	if err := b.getFileJournal().WriteJournalEntry(ctx, config, token, complete); err != nil {
+		return backend.WithAdvice(err, "Set temp_location, or make the user's cache directory writable.")
+	}
+	return backend.WithAdvice(backend.Mark(bucketErr, backend.ErrJournalNotShared),
+		"Grant storage.objects.list and storage.objects.create on the bucket.")
 }

@@ -83,7 +83,7 @@ func (d *Driver) GetJobSummary(ctx context.Context, ref job.Ref) (Summary, error
 		return Summary{}, omitServiceText(err)
 	}
 	summary := d.convertSummary(ref.Location, response)
-	summary.Labels, summary.ReplacedByJobID = filterUserLabels(response.Labels), response.ReplacedByJobId
+	summary.Labels, summary.ReplacedByJobID = FilterUserLabels(response.Labels), response.ReplacedByJobId
 	return summary, nil
 }
 

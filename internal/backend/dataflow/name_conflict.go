@@ -14,9 +14,9 @@ import (
 	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
-// WaitUntilNameAvailable does not rely on HTTP 409: an update replaces whichever job has the name, and
+// waitUntilNameAvailable does not rely on HTTP 409: an update replaces whichever job has the name, and
 // jobs.create answers a program with the existing job.
-func (b *jobBackend) WaitUntilNameAvailable(ctx context.Context, request *backend.SubmitRequest) error {
+func (b *jobBackend) waitUntilNameAvailable(ctx context.Context, request *backend.SubmitRequest) error {
 	conflictingJob, err := b.findConflictingJob(ctx, request)
 	// A conflict ends if the job stops, or if it starts and shows that it comes from this launch.
 	mayResolve := func() bool {
@@ -35,9 +35,9 @@ func (b *jobBackend) WaitUntilNameAvailable(ctx context.Context, request *backen
 		})
 		if err != nil {
 			return &backend.JobError{
-				Cause: fmt.Errorf("the name is held by a job that is still %s: %w", job.FormatState(conflictingJob.State), err),
+				Cause: fmt.Errorf("the name is held by a job that is still %s: %w", conflictingJob.State.Describe(), err),
 				JobID: conflictingJob.ID, State: conflictingJob.State,
-				Advice: "Apply again once it has stopped, or cancel it, which drops the data that it holds:\n\n  " + b.FormatCancelCommand(conflictingJob.Ref),
+				Advice: "Apply again once it has stopped, or cancel it, which drops the data that it holds:\n\n  " + b.FormatAdvice(conflictingJob.Ref, job.AdviceCancel),
 			}
 		}
 	}
@@ -50,7 +50,7 @@ func (b *jobBackend) WaitUntilNameAvailable(ctx context.Context, request *backen
 // findConflictingJob returns another active job with the launch's name, preferring one that is not
 // stopping. It returns nil if there is none, or if it finds the launch's own job.
 func (b *jobBackend) findConflictingJob(ctx context.Context, request *backend.SubmitRequest) (conflictingJob *job.Status, err error) {
-	ref, launch := getLaunchRef(request), request.Launch
+	ref, launch := job.GetRef(request.Options), &request.Launch
 	var jobsWithSameName []*api.Job
 	if launch.Submitted {
 		jobsWithSameName, err = b.findJobByToken(ctx, ref, launch)
@@ -94,7 +94,7 @@ func newNameConflictError(request *backend.SubmitRequest, conflictingJob *job.St
 	location := conflictingJob.Location
 	advice := fmt.Sprintf("That job was not changed. If no resource manages it yet, you can import it:\n\n"+
 		"  import {\n    to = %s.NAME\n    id = %q\n  }\n\n", request.Options.ResourceType(), location.Project+"/"+location.Region+"/"+conflictingJob.ID)
-	if request.CurrentJobID != "" {
+	if request.Current.ID != "" {
 		advice += "State holds another job at that address: remove it first, with `terraform state rm`. "
 	}
 	switch {

@@ -12,47 +12,35 @@ import (
 	"terraform.local/terraform-provider-beam/internal/job"
 )
 
-// The CLI refreshes ten resources at a time, so a large plan is bound by latency. jobs.list cannot replace the
-// reads, since it omits the in-flight values. But the CLI refreshes a resource block's instances consecutively, and
-// their jobs are usually launched together. So the jobs beside a refreshed one in the list are read concurrently.
-// The unused responses never outnumber the refreshes, so a plan makes at most two reads for each of its jobs.
+// The CLI refreshes ten resources at a time, so a large plan is bound by latency. jobs.list cannot replace the reads,
+// since it omits the in-flight values. But a workspace's jobs are usually launched together. So each refresh also reads
+// the prefetchDistance jobs on either side of its own in the list of the region's active jobs.
 const (
-	// prefetchMinReads is the number of reads after which the region's active jobs are listed.
-	prefetchMinReads = 10
-	// prefetchMaxRatio is the highest ratio of active jobs to reads at which jobs are prefetched, until prefetchLargePlanReads.
-	prefetchMaxRatio       = 8
-	prefetchLargePlanReads = 32
-	// prefetchMaxDistance is the largest difference between the list indexes of a prefetched job and of a refreshed one.
-	prefetchMaxDistance  = 32
-	prefetchMaxPageCount = 50
-	prefetchConcurrency  = 100
-	prefetchTimeout      = 10 * time.Second
+	prefetchDistance = 4
+	// refreshesPerPage is the number of refreshes for each page of the list, so a small workspace lists little of a large region.
+	refreshesPerPage = 10
+	prefetchTimeout  = 10 * time.Second
 	// prefetchTTL is the age after which a response is discarded.
 	prefetchTTL = 30 * time.Second
 )
 
-// prefetcher serves only refreshes, and each response once, so that no apply acts on a stale one.
-type prefetcher struct {
-	mutex   sync.Mutex
-	regions map[gcp.Location]*prefetchRegion
-}
+// prefetchSwitch is set to "off" by the benchmark, through the linker.
+var prefetchSwitch string
 
-type prefetchRegion struct {
+// prefetcher holds one region's responses. It serves only refreshes, and each response once, so that no apply acts on a stale one.
+type prefetcher struct {
+	mutex        sync.Mutex
 	createTime   time.Time
-	requestedIDs map[string]bool
-	// lastRequestedID is the job of the latest refresh.
-	lastRequestedID string
-	listedIDs       []string
-	listIndexes     map[string]int
+	refreshedIDs []string
+	listedIDs    []string
+	listIndexes  map[string]int
 	// parallelJobIDs maps a base name to the listed jobs that have one of its parallel names.
 	parallelJobIDs map[string][]string
 	nextPageToken  string
-	pageCount      int
-	// listComplete is set after the last page, and listFailed after an error or prefetchMaxPageCount pages.
-	listing, listComplete, listFailed bool
-	responses                         map[string]chan prefetchedJob
-	// activeReadCount is the number of reads in progress, and unusedReadCount that of reads that have served no refresh.
-	activeReadCount, unusedReadCount int
+	// isListing stays true after an error, which ends the list.
+	isListing, isListComplete bool
+	// responses has a key for each job that has been read. Its value is nil once a refresh has asked for the job.
+	responses map[string]chan prefetchedJob
 }
 
 type prefetchedJob struct {
@@ -60,124 +48,85 @@ type prefetchedJob struct {
 	readTime time.Time
 }
 
-// takeJob returns a prefetched job, or nil if the caller must read it.
-func (p *prefetcher) takeJob(ctx context.Context, client *gcp.Client, location gcp.Location, id string) *api.Job {
+func (d *Driver) getPrefetcher(location job.Location) *prefetcher {
+	stored, _ := d.prefetchers.LoadOrStore(location, &prefetcher{
+		createTime: time.Now(), listIndexes: map[string]int{}, parallelJobIDs: map[string][]string{}, responses: map[string]chan prefetchedJob{},
+	})
+	return stored.(*prefetcher) //nolint:forcetypeassert // the map holds no other type
+}
+
+// takePrefetchedJob returns nil if the caller must read the job.
+func (d *Driver) takePrefetchedJob(ctx context.Context, ref job.Ref) *api.Job {
+	ctx, p := context.WithoutCancel(ctx), d.getPrefetcher(ref.Location)
 	p.mutex.Lock()
-	if p.regions == nil {
-		p.regions = map[gcp.Location]*prefetchRegion{}
+	future := p.responses[ref.ID]
+	p.responses[ref.ID] = nil
+	p.refreshedIDs = append(p.refreshedIDs, ref.ID)
+	if len(p.refreshedIDs)%refreshesPerPage == 0 && !p.isListing && !p.isListComplete && prefetchSwitch != "off" {
+		p.isListing = true
+		go d.listNextPage(ctx, p, ref.Location, p.nextPageToken)
 	}
-	region := p.regions[location]
-	if region == nil {
-		region = &prefetchRegion{
-			createTime: time.Now(), requestedIDs: map[string]bool{}, listIndexes: map[string]int{}, parallelJobIDs: map[string][]string{},
-			responses: map[string]chan prefetchedJob{},
-		}
-		p.regions[location] = region
-	}
-	future := region.responses[id]
-	delete(region.responses, id)
-	region.requestedIDs[id], region.lastRequestedID = true, id
-	p.startRequests(context.WithoutCancel(ctx), client, location, region)
+	d.readAdjacentJobs(ctx, p, ref.Location, ref.ID)
 	p.mutex.Unlock()
 
-	if future == nil {
-		return nil
+	if future != nil {
+		if prefetched := <-future; time.Since(prefetched.readTime) < prefetchTTL {
+			return prefetched.response
+		}
 	}
-	prefetched := <-future
-	if prefetched.response == nil || time.Since(prefetched.readTime) >= prefetchTTL {
-		return nil
+	d.readLimiter.Reserve() // the caller's read counts against the quota too
+	return nil
+}
+
+func (d *Driver) listNextPage(ctx context.Context, p *prefetcher, location job.Location, pageToken string) {
+	listCtx, cancel := context.WithTimeout(ctx, prefetchTimeout)
+	defer cancel()
+	jobs, nextPageToken, err := d.client.ListActiveJobsPage(listCtx, gcp.Location(location), pageToken)
+	if err != nil {
+		return
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	region.unusedReadCount--
-	p.startRequests(context.WithoutCancel(ctx), client, location, region)
-	return prefetched.response
+	p.isListing = false
+	p.nextPageToken, p.isListComplete = nextPageToken, nextPageToken == ""
+	for _, listed := range jobs {
+		p.listIndexes[listed.Id] = len(p.listedIDs)
+		p.listedIDs = append(p.listedIDs, listed.Id)
+		if baseName, ok := parseParallelName(listed.Name); ok {
+			p.parallelJobIDs[baseName] = append(p.parallelJobIDs[baseName], listed.Id)
+		}
+	}
+	for _, id := range p.refreshedIDs {
+		d.readAdjacentJobs(ctx, p, location, id)
+	}
 }
 
-// excludesParallelJobs reports whether the list shows that no active job but current has a parallel name of baseNames.
-// Otherwise the caller searches, which counts against the limit on reads.
-func (p *prefetcher) excludesParallelJobs(current job.Ref, baseNames []string) bool {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	region := p.regions[gcp.Location(current.Location)]
-	if region == nil {
-		return false
-	}
-	excluded := region.listComplete && !region.listFailed && time.Since(region.createTime) < prefetchTTL
-	for _, baseName := range baseNames {
-		excluded = excluded && !slices.ContainsFunc(region.parallelJobIDs[truncateBaseName(baseName)], func(id string) bool { return id != current.ID })
-	}
-	if !excluded {
-		region.unusedReadCount++
-	}
-	return excluded
-}
-
-// startRequests lists the next page or starts reads, as far as the limits allow. The caller holds the mutex.
-func (p *prefetcher) startRequests(ctx context.Context, client *gcp.Client, location gcp.Location, region *prefetchRegion) {
-	requestCount := len(region.requestedIDs)
-	if region.listing || region.listFailed || requestCount < max(prefetchMinReads, min(len(region.listedIDs)/prefetchMaxRatio, prefetchLargePlanReads)) {
+// readAdjacentJobs starts the reads around jobID, as far as the quota allows. The caller holds the mutex.
+func (d *Driver) readAdjacentJobs(ctx context.Context, p *prefetcher, location job.Location, jobID string) {
+	index, isListed := p.listIndexes[jobID]
+	if !isListed {
 		return
 	}
-	// start runs request without the mutex, then the function that it returns with the mutex.
-	start := func(request func(context.Context) (update func())) {
-		go func() {
-			requestCtx, cancel := context.WithTimeout(ctx, prefetchTimeout)
-			defer cancel()
-			update := request(requestCtx)
-			p.mutex.Lock()
-			defer p.mutex.Unlock()
-			update()
-			p.startRequests(ctx, client, location, region)
-		}()
-	}
-	if pageToken := region.nextPageToken; !region.listComplete {
-		region.listing = true
-		start(func(ctx context.Context) func() {
-			jobs, nextPageToken, err := client.ListActiveJobsPage(ctx, location, pageToken)
-			return func() {
-				region.addListedJobs(jobs)
-				region.nextPageToken, region.pageCount = nextPageToken, region.pageCount+1
-				region.listing, region.listComplete, region.listFailed = false, nextPageToken == "", err != nil || region.pageCount == prefetchMaxPageCount
-			}
-		})
-		return
-	}
-	for region.activeReadCount < prefetchConcurrency && region.unusedReadCount < requestCount {
-		id := region.findNearestUnreadJob()
-		if id == "" {
-			return
+	for _, id := range p.listedIDs[max(0, index-prefetchDistance):min(len(p.listedIDs), index+prefetchDistance+1)] {
+		if _, isRead := p.responses[id]; isRead || !d.readLimiter.Allow() {
+			continue
 		}
 		future := make(chan prefetchedJob, 1)
-		region.responses[id] = future
-		region.activeReadCount++
-		region.unusedReadCount++
-		start(func(ctx context.Context) func() {
-			response, _ := client.GetJobState(ctx, location, id) // after an error the refresh reads the job itself
+		p.responses[id] = future
+		go func() {
+			ctx, cancel := context.WithTimeout(ctx, prefetchTimeout)
+			defer cancel()
+			response, _ := d.client.GetJobState(ctx, gcp.Location(location), id) // after an error the refresh reads the job itself
 			future <- prefetchedJob{response, time.Now()}
-			return func() { region.activeReadCount-- }
-		})
+		}()
 	}
 }
 
-func (r *prefetchRegion) addListedJobs(jobs []*api.Job) {
-	for _, listed := range jobs {
-		r.listIndexes[listed.Id], r.listedIDs = len(r.listedIDs), append(r.listedIDs, listed.Id)
-		if baseName, ok := parseParallelName(listed.Name); ok {
-			r.parallelJobIDs[baseName] = append(r.parallelJobIDs[baseName], listed.Id)
-		}
-	}
-}
-
-// findNearestUnreadJob returns the job nearest to lastRequestedID in the list that has no read, or "".
-func (r *prefetchRegion) findNearestUnreadJob() string {
-	center, listed := r.listIndexes[r.lastRequestedID]
-	for distance := 1; listed && distance <= prefetchMaxDistance; distance++ {
-		for _, index := range []int{center - distance, center + distance} {
-			if index >= 0 && index < len(r.listedIDs) && !r.requestedIDs[r.listedIDs[index]] && r.responses[r.listedIDs[index]] == nil {
-				return r.listedIDs[index]
-			}
-		}
-	}
-	return ""
+// excludesParallelJobs reports whether the list shows that no active job but currentID has a parallel name of baseNames.
+func (p *prefetcher) excludesParallelJobs(currentID string, baseNames []string) bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.isListComplete && time.Since(p.createTime) < prefetchTTL && !slices.ContainsFunc(baseNames, func(baseName string) bool {
+		return slices.ContainsFunc(p.parallelJobIDs[truncateBaseName(baseName)], func(id string) bool { return id != currentID })
+	})
 }

@@ -15,7 +15,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
-// MayHaveSecrets implements backend.SecretInspector.
+// MayHaveSecrets is false only if the job is seen to have no secret that the service could quote.
 func (d *Driver) MayHaveSecrets(ctx context.Context, ref job.Ref) bool {
 	description, err := d.client.DescribeJob(ctx, gcp.Location(ref.Location), ref.ID)
 	if err != nil {

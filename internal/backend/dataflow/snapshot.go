@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	api "google.golang.org/api/dataflow/v1b3"
 
+	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/wait"
@@ -21,28 +23,62 @@ const maxSnapshotFailures = 6
 // defaultSnapshotTTL is gcloud's default. The API documents none.
 const defaultSnapshotTTL = 7 * 24 * time.Hour
 
-func convertSnapshot(response *api.Snapshot) job.Snapshot {
-	if response == nil {
-		return job.Snapshot{}
-	}
-	snapshot := job.Snapshot{
-		ID: response.Id, SourceJobID: response.SourceJobId, State: response.State, CreateTime: response.CreationTime,
-		TTL: response.Ttl, Description: response.Description, IncludesSources: len(response.PubsubMetadata) > 0,
-	}
-	for _, source := range response.PubsubMetadata {
-		if source == nil {
-			continue
-		}
-		expireTime, err := time.Parse(time.RFC3339Nano, source.ExpireTime)
-		if err == nil && (snapshot.SourcesExpireTime.IsZero() || expireTime.Before(snapshot.SourcesExpireTime)) {
-			snapshot.SourcesExpireTime = expireTime
-		}
-	}
-	return snapshot
+// rolloutSnapshotDescription marks the snapshots of the snapshot strategy, so that a run finds one without state.
+const rolloutSnapshotDescription = "terraform-provider-beam rollout"
+
+func (b *jobBackend) SaveState(ctx context.Context, current job.Record) (string, error) {
+	snapshot, err := b.TakeSnapshot(ctx, b.session, current, SnapshotRequest{Description: rolloutSnapshotDescription, IncludeSources: true})
+	return snapshot.ID, err
 }
 
-// CreateSnapshot repeats a request only after snapshots.list has shown that the previous one had no effect.
-func (b *jobBackend) CreateSnapshot(ctx context.Context, ref job.Ref, request job.SnapshotRequest) (job.Snapshot, error) {
+func (b *jobBackend) FindSavedState(ctx context.Context, ref job.Ref) (id string, err error) {
+	snapshots, err := b.client.ListSnapshots(ctx, gcp.Location(ref.Location), ref.ID)
+	slices.SortFunc(snapshots, func(a, b *api.Snapshot) int { return compareTimestamps(a.CreationTime, b.CreationTime) })
+	for _, snapshot := range snapshots {
+		if snapshot.State == SnapshotReady && snapshot.Description == rolloutSnapshotDescription {
+			id = snapshot.Id
+		}
+	}
+	return id, classifyError(err)
+}
+
+// TakeSnapshot snapshots a job that has started, and waits until the snapshot is ready. The snapshot has an ID if it
+// was started, also after an error.
+func (d *Driver) TakeSnapshot(ctx context.Context, session backend.Session, source job.Record, request SnapshotRequest) (Snapshot, error) {
+	if source.IsBatch() || source.State != job.Running {
+		jobType := cmp.Or(strings.ToLower(strings.TrimPrefix(string(source.Type), "JOB_TYPE_")), "queued")
+		return Snapshot{}, fmt.Errorf("only a running streaming job can be snapshotted, and %s is a %s job that is %s",
+			source.ID, jobType, source.State.Describe())
+	}
+	snapshot, err := (&jobBackend{Driver: d, session: session}).createSnapshot(ctx, source.Ref(), request)
+	if err != nil {
+		return snapshot, err
+	}
+	return d.WaitForSnapshot(ctx, session, source.Ref().Location, snapshot)
+}
+
+// WaitForSnapshot waits until snapshot is ready, and returns its latest state.
+func (d *Driver) WaitForSnapshot(ctx context.Context, session backend.Session, location job.Location, snapshot Snapshot) (Snapshot, error) {
+	err := session.Poller.Until(ctx, func() (bool, error) {
+		latest, err := d.GetSnapshot(ctx, location, snapshot)
+		if err == nil {
+			snapshot = latest
+			session.Logf(ctx, "snapshot %s is %s", snapshot.ID, snapshot.State)
+		}
+		return !snapshot.IsInProgress(), err
+	})
+	if err != nil || snapshot.State == SnapshotReady {
+		return snapshot, err
+	}
+	jobErr := &backend.JobError{Cause: fmt.Errorf("snapshot %s ended as %s", snapshot.ID, snapshot.State)}
+	if snapshot.State == SnapshotFailed {
+		jobErr.Messages = backend.ReadJobErrors(ctx, &jobBackend{Driver: d}, job.Ref{ID: snapshot.SourceJobID, Location: location})
+	}
+	return snapshot, jobErr
+}
+
+// createSnapshot repeats a request only after snapshots.list has shown that the previous one had no effect.
+func (b *jobBackend) createSnapshot(ctx context.Context, ref job.Ref, request SnapshotRequest) (Snapshot, error) {
 	location := gcp.Location(ref.Location)
 	body := &api.SnapshotJobRequest{
 		Description: request.Description, SnapshotSources: request.IncludeSources, Location: location.Region,
@@ -95,35 +131,25 @@ func (e *finalError) FormatStatus() string {
 	return e.Error()
 }
 
-// GetSnapshot implements backend.Snapshotter. It confirms HTTP 404 with snapshots.list.
-func (d *Driver) GetSnapshot(ctx context.Context, location job.Location, snapshot job.Snapshot) (job.Snapshot, error) {
+// GetSnapshot reads snapshot again. One that has expired has the state SnapshotDeleted. snapshots.list confirms HTTP 404.
+func (d *Driver) GetSnapshot(ctx context.Context, location job.Location, snapshot Snapshot) (Snapshot, error) {
 	response, err := d.client.GetSnapshot(ctx, gcp.Location(location), snapshot.ID)
 	if !gcp.IsNotFound(err) {
 		return convertSnapshot(response), classifyError(err)
 	}
 	listed, err := d.client.ListSnapshots(ctx, gcp.Location(location), snapshot.SourceJobID)
 	if err != nil && !gcp.IsNotFound(err) {
-		return job.Snapshot{}, classifyError(err)
+		return Snapshot{}, classifyError(err)
 	}
 	if i := slices.IndexFunc(listed, func(s *api.Snapshot) bool { return s.Id == snapshot.ID }); i >= 0 {
 		return convertSnapshot(listed[i]), nil
 	}
-	snapshot.State = job.SnapshotDeleted
+	snapshot.State = SnapshotDeleted
 	return snapshot, nil
 }
 
-func (b *jobBackend) ListSnapshots(ctx context.Context, ref job.Ref) ([]job.Snapshot, error) {
-	responses, err := b.client.ListSnapshots(ctx, gcp.Location(ref.Location), ref.ID)
-	snapshots := make([]job.Snapshot, len(responses))
-	for i, response := range responses {
-		snapshots[i] = convertSnapshot(response)
-	}
-	slices.SortFunc(snapshots, func(a, b job.Snapshot) int { return compareTimestamps(a.CreateTime, b.CreateTime) })
-	return snapshots, classifyError(err)
-}
-
 // ImportSnapshot reads a snapshot and the name of its job. The name is empty if Dataflow no longer has the job.
-func (d *Driver) ImportSnapshot(ctx context.Context, location job.Location, snapshotID string) (snapshot job.Snapshot, jobName string, err error) {
+func (d *Driver) ImportSnapshot(ctx context.Context, location job.Location, snapshotID string) (snapshot Snapshot, jobName string, err error) {
 	response, err := d.client.GetSnapshot(ctx, gcp.Location(location), snapshotID)
 	if err != nil {
 		return snapshot, "", err

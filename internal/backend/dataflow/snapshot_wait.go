@@ -9,16 +9,17 @@ import (
 
 	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/gcp"
+	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
 // submitBetweenSnapshots calls submit when the job to update is taking no snapshot, since it rejects an
 // update meanwhile. It ignores errors of snapshots.list, for which an update needs no permission.
-func (b *jobBackend) submitBetweenSnapshots(ctx context.Context, request *backend.SubmitRequest, submit func(context.Context, *backend.SubmitRequest) error) error {
-	location, jobID := gcp.Location(getLaunchRef(request).Location), request.Launch.ReplacedJobID
+func (b *jobBackend) submitBetweenSnapshots(ctx context.Context, jobLocation job.Location, jobID string, submit func() error) error {
 	if jobID == "" {
-		return classifyError(submit(ctx, request))
+		return submit()
 	}
+	location := gcp.Location(jobLocation)
 	var before []*api.Snapshot
 	err := b.poll(ctx, func() (bool, error) {
 		before, _ = b.client.ListSnapshots(ctx, location, jobID)
@@ -31,7 +32,7 @@ func (b *jobBackend) submitBetweenSnapshots(ctx context.Context, request *backen
 	if err != nil {
 		return backend.Mark(fmt.Errorf("waiting until job %s is taking no snapshot: %w", jobID, err), backend.ErrNotSubmitted)
 	}
-	if err = classifyError(submit(ctx, request)); err == nil || backend.IsRetryable(err) {
+	if err = submit(); err == nil || backend.IsRetryable(err) {
 		return err
 	}
 	if after, _ := b.client.ListSnapshots(ctx, location, jobID); len(removeKnownSnapshots(after, before)) > 0 {

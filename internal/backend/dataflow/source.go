@@ -3,14 +3,8 @@ package dataflow
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -21,46 +15,25 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options"
 )
 
-// GetSourceDigest implements backend.SourceReader.
-func (d *Driver) GetSourceDigest(ctx context.Context, config *options.Resolved) (string, error) {
-	if config.Kind == options.Program {
-		return hashCommandFiles(config)
-	}
-	if config.TemplateLocation() == "" {
-		return "", nil
-	}
-	if !d.defaults.CanCallService() {
-		return "", d.defaults.NewUnknownAttributesError()
+// ReadSource implements backend.Driver.
+func (d *Driver) ReadSource(ctx context.Context, config *options.Resolved) (source backend.Source, err error) {
+	switch {
+	case config.Kind == options.Program:
+		source.Digest, err = backend.HashCommandFiles(config)
+		return source, err
+	case config.TemplateLocation() == "":
+		return source, nil
+	case !d.defaults.CanCallService():
+		return source, d.defaults.NewUnknownAttributesError()
 	}
 	stored, err := d.getCachedTemplate(ctx, config)
 	if err != nil {
-		return "", err
+		return source, err
 	}
-	return stored.Digest, nil
-}
-
-// hashCommandFiles hashes the regular files that the command's arguments name, such as a script or a jar.
-func hashCommandFiles(config *options.Resolved) (string, error) {
-	hash := sha256.New()
-	for _, argument := range config.Items(options.Command) {
-		for _, path := range filepath.SplitList(argument) {
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(config.Text(options.WorkingDirectory), path)
-			}
-			if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-				continue
-			}
-			file, err := os.Open(path)
-			if err != nil {
-				return "", err
-			}
-			_, err = io.Copy(hash, file)
-			if err := errors.Join(err, file.Close()); err != nil {
-				return "", err
-			}
-		}
+	if source.Digest = stored.Digest; stored.Kind == config.Kind {
+		source.Template = stored.Template
 	}
-	return hex.EncodeToString(hash.Sum(nil)), nil
+	return source, nil
 }
 
 // checkSourceDigest fails if the code to launch is not the code that the plan or the rollback refers to.

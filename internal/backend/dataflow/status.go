@@ -23,22 +23,26 @@ const newJobVisibilityTimeout = 30 * time.Second
 func getState(response *api.Job) job.State { return job.State(response.CurrentState) }
 
 func (b *jobBackend) GetJobStatus(ctx context.Context, ref job.Ref, read backend.ReadOptions) (job.Status, error) {
-	var prefetched *api.Job
 	if read.AllowPrefetched {
-		prefetched = b.prefetcher.takeJob(ctx, b.client, gcp.Location(ref.Location), ref.ID)
+		status, err := b.readStatus(ctx, ref, read, b.takePrefetchedJob(ctx, ref))
+		return status, classifyError(err)
 	}
+	return retryAccessErrors(ctx, func() (job.Status, error) { return b.readStatus(ctx, ref, read, nil) })
+}
+
+func (b *jobBackend) readStatus(ctx context.Context, ref job.Ref, read backend.ReadOptions, prefetched *api.Job) (job.Status, error) {
 	chain, response, err := b.followReplacements(ctx, ref, prefetched)
 	latest := ref
 	latest.ID = chain[len(chain)-1]
 	if err != nil || response == nil {
-		return job.Status{Ref: latest, NotFound: err == nil}, classifyError(err)
+		return job.Status{Ref: latest, NotFound: err == nil}, err
 	}
 	status := convertStatus(latest, response)
 	status.ReplacedJobIDs = chain[:len(chain)-1]
 	if latest.ID != ref.ID || read.IncludeDetails {
-		status.Details, err = b.getDetails(ctx, ref.Location, chain)
+		status.Details, err = b.describeLastJob(ctx, ref.Location, chain)
 	}
-	return status, classifyError(err)
+	return status, err
 }
 
 // getJob returns nil if Dataflow no longer has the job. HTTP 404 alone does not prove that: it has been

@@ -9,29 +9,39 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options"
 )
 
-func (b *jobBackend) PrepareLaunch(ctx context.Context, request *backend.SubmitRequest) error {
-	if launch := request.Launch; launch.Parallel && launch.ReplacedJobID == "" && launch.JobName == "" {
-		name, err := b.chooseParallelName(ctx, getLaunchRef(request), request.CurrentJobID)
-		if err != nil {
-			return classifyError(err)
+func (b *jobBackend) PrepareLaunch(ctx context.Context, request backend.SubmitRequest) (_ job.PendingLaunch, err error) {
+	launch := &request.Launch
+	if launch.Parallel && launch.ReplacedJobID == "" && launch.JobName == "" {
+		if launch.JobName, err = b.chooseParallelName(ctx, job.GetRef(request.Options), request.Current.ID); err != nil {
+			return *launch, classifyError(err)
 		}
-		launch.JobName = name
 	}
-	if name := request.Launch.JobName; name != "" {
-		request.Options = request.Options.With(options.Config{options.Name: name})
+	if launch.JobName != "" {
+		request.Options = request.Options.With(options.Config{options.Name: launch.JobName})
 	}
+	prepare := b.prepareTemplate
 	if b.kind == options.Program {
-		return b.prepareProgram(ctx, request)
+		prepare = b.prepareProgram
 	}
-	return b.prepareTemplate(ctx, request)
+	err = prepare(ctx, &request)
+	b.launchOptions = request.Options
+	return *launch, err
 }
 
-func (b *jobBackend) SubmitJob(ctx context.Context, request *backend.SubmitRequest) error {
-	b.submitted = true
-	if b.kind == options.Program {
-		return b.submitBetweenSnapshots(ctx, request, b.submitProgram)
+func (b *jobBackend) SubmitJob(ctx context.Context, request backend.SubmitRequest) (backend.SubmitResult, error) {
+	request.Options = b.launchOptions
+	if err := b.waitUntilNameAvailable(ctx, &request); err != nil || request.Launch.JobID != "" {
+		return backend.SubmitResult{Launch: request.Launch, IsUnsent: true}, err
 	}
-	return b.submitBetweenSnapshots(ctx, request, b.submitTemplate)
+	b.submitted = true
+	submit := b.submitTemplate
+	if b.kind == options.Program {
+		submit = b.submitProgram
+	}
+	err := b.submitBetweenSnapshots(ctx, request.Current.Ref().Location, request.Launch.ReplacedJobID, func() error {
+		return classifyError(submit(ctx, &request))
+	})
+	return backend.SubmitResult{Launch: request.Launch}, err
 }
 
 // buildLaunchOptions returns what the provider adds to the configured options.
@@ -42,14 +52,9 @@ func buildLaunchOptions(request *backend.SubmitRequest) options.Launch {
 		labels[options.SecretsLabel] = "true"
 	}
 	return options.Launch{
-		Labels: labels, Update: request.Launch.ReplacedJobID != "", Restore: request.CurrentJobID == "" || request.SnapshotID != "",
+		Labels: labels, Update: request.Launch.ReplacedJobID != "", Restore: request.Current.ID == "" || request.RestorePointID != "",
 		Async: request.Options.Text(options.WaitUntil) != options.WaitDone,
 	}
-}
-
-// getLaunchRef returns the name and the location of the job that request launches.
-func getLaunchRef(request *backend.SubmitRequest) job.Ref {
-	return job.Ref{Name: request.Options.Text(options.Name), Location: job.GetLocation(request.Options)}
 }
 
 // getExpectedType returns the type to assume until Dataflow reports one.

@@ -52,11 +52,11 @@ func (l *programLauncher) close(ctx context.Context) error {
 }
 
 func (b *jobBackend) prepareProgram(ctx context.Context, request *backend.SubmitRequest) error {
-	b.Close(ctx) // an earlier launch of this operation may have left a launcher
+	b.Close(ctx, backend.Outcome{}) // an earlier launch of this operation may have left a launcher
 	desired := request.Options
 	request.Launch.StreamingEngine = desired.UsesStreamingEngine()
 	request.Launch.Type = getExpectedType(desired.Is(options.Streaming), desired.UsesFlexRS())
-	digest, err := hashCommandFiles(desired)
+	digest, err := backend.HashCommandFiles(desired)
 	if err == nil {
 		request.Launch.Source = &job.Source{Digest: digest}
 	}
@@ -77,10 +77,10 @@ func (b *jobBackend) prepareProgram(ctx context.Context, request *backend.Submit
 func (b *jobBackend) submitProgram(ctx context.Context, request *backend.SubmitRequest) error {
 	flags, environment := buildEndpointSettings(request.Options.SDK(), b.launcher.tokenProxy)
 	desired := request.Options
-	if request.SnapshotID != "" {
-		desired = desired.With(options.Config{options.CreateFromSnapshot: request.SnapshotID})
+	if request.RestorePointID != "" {
+		desired = desired.With(options.Config{options.CreateFromSnapshot: request.RestorePointID})
 	}
-	b.launcher.earlierJobIDs = append(slices.Clone(request.Launch.ExcludedJobIDs), request.CurrentJobID)
+	b.launcher.earlierJobIDs = append(slices.Clone(request.Launch.ExcludedJobIDs), request.Current.ID)
 	command := backend.Command{Options: desired, Launch: buildLaunchOptions(request), DefaultFlags: flags, DefaultEnvironment: environment}
 	process, err := command.Start(ctx, b.session)
 	if err != nil {
@@ -98,7 +98,7 @@ func (b *jobBackend) submitProgram(ctx context.Context, request *backend.SubmitR
 		}
 	}()
 	err = b.poll(runningCtx, func() (bool, error) { return b.findProgramJob(runningCtx, request) })
-	launch, exited := request.Launch, runningCtx.Err() != nil
+	launch, exited := &request.Launch, runningCtx.Err() != nil
 	if launch.JobID == "" {
 		process.Stop()
 	}
@@ -146,8 +146,8 @@ func (b *jobBackend) findJobAfterExit(ctx context.Context, request *backend.Subm
 
 // findProgramJob searches once for the program's job. It fails if the program can no longer launch it.
 func (b *jobBackend) findProgramJob(ctx context.Context, request *backend.SubmitRequest) (found bool, err error) {
-	launch := request.Launch
-	_, err = b.findJobByToken(ctx, getLaunchRef(request), launch)
+	launch := &request.Launch
+	_, err = b.findJobByToken(ctx, job.GetRef(request.Options), launch)
 	for _, id := range launch.ExcludedJobIDs {
 		if err == nil && launch.JobID == "" && !slices.Contains(b.launcher.earlierJobIDs, id) {
 			err = b.checkUnidentifiedJob(ctx, request, id)
@@ -162,7 +162,7 @@ func (b *jobBackend) findProgramJob(ctx context.Context, request *backend.Submit
 // checkUnidentifiedJob fails for a job that appeared under the launch's name, without its token, while the program
 // ran. The program may have launched it, so the error is not retryable.
 func (b *jobBackend) checkUnidentifiedJob(ctx context.Context, request *backend.SubmitRequest, id string) error {
-	ref := getLaunchRef(request)
+	ref := job.GetRef(request.Options)
 	ref.ID = id
 	response, err := b.client.GetJob(ctx, gcp.Location(ref.Location), id)
 	if err != nil {
@@ -183,11 +183,11 @@ func (b *jobBackend) checkUnidentifiedJob(ctx context.Context, request *backend.
 
 // checkUpdateTarget fails once the job to update has terminated, since Python would search for it indefinitely.
 func (b *jobBackend) checkUpdateTarget(ctx context.Context, request *backend.SubmitRequest) error {
-	ref := getLaunchRef(request)
+	ref := job.GetRef(request.Options)
 	ref.ID = request.Launch.ReplacedJobID
 	target, err := b.getJob(ctx, ref)
 	if target != nil && getState(target).IsTerminal() {
-		return fmt.Errorf("the job ended, as %s, before the program could update it", job.FormatState(getState(target)))
+		return fmt.Errorf("the job ended, as %s, before the program could update it", getState(target).Describe())
 	}
 	return err
 }

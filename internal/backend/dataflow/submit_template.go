@@ -21,7 +21,10 @@ func (b *jobBackend) prepareTemplate(ctx context.Context, request *backend.Submi
 		return err
 	}
 	if spec := decodeFlexSpec(request.Launch.Source); spec != nil && spec.DefaultEnvironment != nil && spec.DefaultEnvironment.MaxWorkers > 0 {
-		maps.Copy(request.Launch.ScalingBaseline, options.ParseScalingValues(map[string]any{"maxNumWorkers": float64(spec.DefaultEnvironment.MaxWorkers)}))
+		baseline := map[string]string{}
+		maps.Copy(baseline, request.Launch.ScalingBaseline)
+		maps.Copy(baseline, options.ParseScalingValues(map[string]any{"maxNumWorkers": float64(spec.DefaultEnvironment.MaxWorkers)}))
+		request.Launch.ScalingBaseline = baseline
 	}
 	request.Options = request.Options.ForTemplate(template)
 	request.Launch.StreamingEngine = request.Options.UsesStreamingEngine()
@@ -46,7 +49,7 @@ func (b *jobBackend) selectTemplate(ctx context.Context, request *backend.Submit
 	var stored *StoredTemplate
 	var err error
 	switch {
-	case mustMatch || request.NeedsSource:
+	case mustMatch || job.GetPolicy(desired).Rollback:
 		stored, err = b.ReadTemplate(ctx, desired.Text(options.Project), desired.TemplateLocation())
 	case desired.ChecksTemplate() || desired.DependsOnTemplate():
 		if stored, err = b.getCachedTemplate(ctx, desired); err != nil && desired.DependsOnTemplate() {

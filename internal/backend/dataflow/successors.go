@@ -50,8 +50,8 @@ func (b *jobBackend) chooseParallelName(ctx context.Context, ref job.Ref, predec
 	return "", fmt.Errorf("%d jobs of earlier parallel rollouts are still active", maxParallelAttempts)
 }
 
-func (b *jobBackend) ListSuccessors(ctx context.Context, current *job.Record, search backend.SuccessorSearch) ([]job.Status, error) {
-	if search.AllowPrefetched && b.prefetcher.excludesParallelJobs(current.Ref(), search.BaseNames) {
+func (b *jobBackend) ListSuccessors(ctx context.Context, current job.Record, search backend.SuccessorSearch) ([]job.Ref, error) {
+	if len(search.Names) == 0 && b.getPrefetcher(current.Ref().Location).excludesParallelJobs(current.ID, search.BaseNames) {
 		return nil, nil
 	}
 	finder := successorFinder{jobBackend: b, current: current, search: search, descendantIDs: append([]string{current.ID}, search.EarlierJobIDs...)}
@@ -61,11 +61,11 @@ func (b *jobBackend) ListSuccessors(ctx context.Context, current *job.Record, se
 
 type successorFinder struct {
 	*jobBackend
-	current *job.Record
+	current job.Record
 	search  backend.SuccessorSearch
 	// descendantIDs holds current.ID and every job that descends from it, stopped or not.
 	descendantIDs []string
-	successors    []job.Status
+	successors    []job.Ref
 }
 
 // findAll repeats the search until it finds no new descendant, since a job under either kind of name can have a
@@ -100,12 +100,6 @@ func (f *successorFinder) searchParallelNames(ctx context.Context, predecessorID
 	return nil
 }
 
-// listReplacements returns the jobs that have replaced ref by updates, as far as they can be read.
-func (f *successorFinder) listReplacements(ctx context.Context, ref job.Ref, response *api.Job) []string {
-	chain, _, _ := f.followReplacements(ctx, ref, response) // GetJobStatus follows the same links, and reports an error
-	return chain[1:]
-}
-
 // searchName collects the descendants with one name, and reports whether any job has that name.
 func (f *successorFinder) searchName(ctx context.Context, name string, isParallelName bool) (bool, error) {
 	ref := job.Ref{Name: name, Location: f.current.Ref().Location}
@@ -116,33 +110,40 @@ func (f *successorFinder) searchName(ctx context.Context, name string, isParalle
 	slices.SortFunc(jobs, compareByAge)
 	for _, listed := range jobs[slices.IndexFunc(jobs, func(listed *api.Job) bool { return listed.Id == f.current.ID })+1:] {
 		// Only a parallel update gives an active job a successor with the same name.
-		if !isParallelName && f.current.IsActive() && !f.current.State.IsStopping() && getState(listed).IsTerminal() || slices.Contains(f.descendantIDs, listed.Id) {
+		if !isParallelName && f.current.KeepsRunning() && getState(listed).IsTerminal() || slices.Contains(f.descendantIDs, listed.Id) {
 			continue
 		}
-		response, err := f.client.GetJob(ctx, gcp.Location(ref.Location), listed.Id)
-		switch {
-		case gcp.IsNotFound(err) && !getState(listed).IsTerminal():
-			return false, newUndecidedError(listed) // the list has no labels
-		case gcp.IsNotFound(err):
-			response = listed
-		case err != nil:
+		if err := f.inspectJob(ctx, ref, listed); err != nil {
 			return false, err
-		}
-		state, token := getState(response), response.Labels[options.LaunchLabel]
-		isDescendant := slices.ContainsFunc(f.descendantIDs, func(id string) bool { return backend.IsSuccessorToken(token, id) })
-		switch {
-		case isDescendant:
-			f.descendantIDs = append(f.descendantIDs, listed.Id)
-			if ref.ID = listed.Id; !state.IsStopped() {
-				f.successors = append(f.successors, convertStatus(ref, response))
-			}
-			if state == job.Updated && response.ReplacedByJobId != "" {
-				f.descendantIDs = append(f.descendantIDs, f.listReplacements(ctx, ref, response)...)
-			}
-		case state.IsTerminal() || state.IsStopping():
-		case hasUnknownOrigin(response), name == f.current.Name() && f.current.State == job.Running && (state.IsStarting() || response.ReplaceJobId == f.current.ID):
-			return false, newUndecidedError(response)
 		}
 	}
 	return len(jobs) > 0, nil
+}
+
+// inspectJob collects a listed job if it is a descendant.
+func (f *successorFinder) inspectJob(ctx context.Context, ref job.Ref, listed *api.Job) error {
+	ref.ID = listed.Id
+	response, err := f.client.GetJob(ctx, gcp.Location(ref.Location), ref.ID)
+	switch {
+	case gcp.IsNotFound(err) && !getState(listed).IsTerminal():
+		return newUndecidedError(listed) // the list has no labels
+	case gcp.IsNotFound(err):
+		return nil
+	case err != nil:
+		return err
+	}
+	state, token := getState(response), response.Labels[options.LaunchLabel]
+	mayReplace := ref.Name == f.current.Name() && f.current.State == job.Running && (state.IsStarting() || response.ReplaceJobId == f.current.ID)
+	switch {
+	case slices.ContainsFunc(f.descendantIDs, func(id string) bool { return backend.IsSuccessorToken(token, id) }):
+		if !state.IsStopped() {
+			f.successors = append(f.successors, ref)
+		}
+		chain, _, _ := f.followReplacements(ctx, ref, response) // GetJobStatus follows the same links, and reports an error
+		f.descendantIDs = append(f.descendantIDs, chain...)
+	case state.IsTerminal() || state.IsStopping():
+	case mayReplace, state == job.Queued && token == "": // a queued job may have a token that Dataflow does not yet show
+		return newUndecidedError(response)
+	}
+	return nil
 }

@@ -27,9 +27,6 @@ type StoredTemplate struct {
 	content []byte
 }
 
-// templateCache maps a path to its templateReader, so that the jobs of a run share one read.
-type templateCache struct{ readers sync.Map }
-
 type templateReader func() (*StoredTemplate, error)
 
 // invalidTemplateError means that a file was read and could not be parsed.
@@ -41,24 +38,13 @@ func (d *Driver) ReadTemplate(ctx context.Context, project, path string) (*Store
 		return nil, d.defaults.NewUnknownAttributesError()
 	}
 	read := d.newTemplateReader(ctx, project, path)
-	d.templates.readers.Store(path, read)
+	d.templates.Store(path, read)
 	return read()
-}
-
-// FindTemplate implements backend.TemplateFinder.
-func (d *Driver) FindTemplate(ctx context.Context, config *options.Resolved) *options.Template {
-	if !d.defaults.CanCallService() {
-		return nil
-	}
-	if stored, err := d.getCachedTemplate(ctx, config); err == nil && stored.Kind == config.Kind {
-		return stored.Template
-	}
-	return nil
 }
 
 func (d *Driver) getCachedTemplate(ctx context.Context, desired *options.Resolved) (*StoredTemplate, error) {
 	path := desired.TemplateLocation()
-	read, _ := d.templates.readers.LoadOrStore(path, d.newTemplateReader(ctx, desired.Text(options.Project), path))
+	read, _ := d.templates.LoadOrStore(path, d.newTemplateReader(ctx, desired.Text(options.Project), path))
 	return read.(templateReader)() //nolint:forcetypeassert // the map holds no other type
 }
 

@@ -1,24 +1,31 @@
 package dataflow
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+
+	api "google.golang.org/api/dataflow/v1b3"
 
 	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/job"
 )
 
-func (b *jobBackend) GetUpdateProgress(ctx context.Context, ref job.Ref, launch *job.PendingLaunch) (backend.UpdateProgress, error) {
+func (b *jobBackend) GetUpdateProgress(ctx context.Context, ref job.Ref, launch job.PendingLaunch) (backend.UpdateProgress, error) {
+	return retryAccessErrors(ctx, func() (backend.UpdateProgress, error) { return b.readUpdateProgress(ctx, ref, launch) })
+}
+
+func (b *jobBackend) readUpdateProgress(ctx context.Context, ref job.Ref, launch job.PendingLaunch) (backend.UpdateProgress, error) {
 	progress := backend.UpdateProgress{State: job.Unknown}
 	ref.ID = launch.JobID
 	newJob, err := b.getJob(ctx, ref)
 	if err != nil {
-		return progress, classifyError(err)
+		return progress, err
 	}
 	if newJob != nil {
 		progress.State = getState(newJob)
-		b.session.Logf(ctx, "update job %s is %s", launch.JobID, job.FormatState(progress.State))
+		b.session.Logf(ctx, "update job %s is %s", launch.JobID, progress.State.Describe())
 		if progress.State.IsStarting() {
 			return progress, nil
 		}
@@ -32,16 +39,17 @@ func (b *jobBackend) GetUpdateProgress(ctx context.Context, ref job.Ref, launch 
 	ref.ID = launch.ReplacedJobID
 	oldJob, err := b.getJob(ctx, ref)
 	if err != nil {
-		return progress, backend.Mark(classifyError(err), backend.ErrAboutPreviousJob)
+		return progress, backend.Mark(err, backend.ErrAboutPreviousJob)
 	}
+	oldJob = cmp.Or(oldJob, &api.Job{})
 	state, isActive := progress.State, newJob != nil && !progress.State.IsTerminal()
 	switch {
-	case oldJob != nil && oldJob.ReplacedByJobId == launch.JobID, state == job.Updated, state == job.Drained,
-		isActive && !state.IsStopping() && (oldJob == nil || getState(oldJob) != job.Running):
+	case oldJob.ReplacedByJobId == launch.JobID, state == job.Updated, state == job.Drained,
+		isActive && !state.IsStopping() && getState(oldJob) != job.Running:
 		progress.Succeeded = true
 	case isActive:
-	case oldJob != nil && getState(oldJob) == job.Updated && oldJob.ReplacedByJobId == "":
-		return progress, classifyError(newMissingReplacementError(oldJob.Id))
+	case getState(oldJob) == job.Updated && oldJob.ReplacedByJobId == "":
+		return progress, newMissingReplacementError(oldJob.Id)
 	default:
 		progress.Failed = true
 	}

@@ -14,7 +14,7 @@ import (
 
 // This file holds the checks that run at plan time. None of them changes the cluster.
 
-// ComputeInputs implements backend.InputComputer.
+// ComputeInputs returns the planned values of the options.Computed attributes, each of which may be options.Unknown.
 func (d *Driver) ComputeInputs(configured *options.Resolved) (options.Config, []diagnostic.Diagnostic) {
 	computed := options.Config{options.JarSHA256: options.Unknown{}}
 	if configured.IsUnknown(options.Jar) {
@@ -48,58 +48,78 @@ func checkPortableOptions(configured *options.Resolved, jobName string) (diagnos
 	return diagnostics
 }
 
-// CheckLaunch implements backend.Driver. It makes no request, since the same apply may create the cluster.
-func (d *Driver) CheckLaunch(_ context.Context, desired *options.Resolved, _ backend.LaunchCheck) (diagnostics []diagnostic.Diagnostic) {
-	if !desired.Has(options.Endpoint) && d.defaultEndpoint == "" && d.defaults.CanCallService() {
+// CheckPlan implements backend.Driver.
+func (d *Driver) CheckPlan(ctx context.Context, check backend.PlanCheck) (diagnostics []diagnostic.Diagnostic) {
+	if check.Current.IsActive() && d.defaults.CanCallService() {
+		diagnostics = d.checkActiveJob(ctx, check)
+	}
+	if check.Desired == nil {
+		return diagnostics
+	}
+	path := check.Desired.Text(options.RestoreFrom)
+	if check.IsNewResource && check.Current.RepeatsRestore(check.Desired) {
+		return check.Current.NewErrors("would go back to an old savepoint",
+			fmt.Sprintf("Its replacement would start from restore_from = %q again, and so lose all progress since. "+
+				"Give a newer path, or remove restore_from to start without state.", path))
+	}
+	// A launch is checked without a request, since the same apply may create the cluster.
+	if check.SubmitsJob && !check.Desired.Has(options.Endpoint) && d.defaultEndpoint == "" && d.defaults.CanCallService() {
 		diagnostics = append(diagnostics, diagnostic.FromError("Missing endpoint", errMissingEndpoint).WithAttribute(options.Endpoint))
 	}
-	if path := desired.Text(options.RestoreFrom); drainedPathPattern.MatchString(path) {
-		diagnostics = append(diagnostics, diagnostic.NewError("Invalid value for restore_from", fmt.Sprintf("restore_from = %q is the savepoint of a drain, "+
-			"which has ended all windows and discarded their state. Use an earlier savepoint, or remove restore_from.", path)).WithAttribute(options.RestoreFrom))
+	if check.SubmitsJob && drainedPathPattern.MatchString(path) {
+		detail := fmt.Sprintf("restore_from = %q is the savepoint of a drain, which has ended all windows and discarded their state. "+
+			"Use an earlier savepoint, or remove restore_from.", path)
+		diagnostics = append(diagnostics, diagnostic.NewError("Invalid value for restore_from", detail).WithAttribute(options.RestoreFrom))
 	}
 	return diagnostics
 }
 
-// CheckPlan implements backend.PlanChecker.
-func (d *Driver) CheckPlan(ctx context.Context, current *job.Record, config *options.Resolved, plan job.Plan) []diagnostic.Diagnostic {
+// checkActiveJob fails if the plan could not reach or stop the current job.
+func (d *Driver) checkActiveJob(ctx context.Context, check backend.PlanCheck) []diagnostic.Diagnostic {
+	current, config := check.Current, check.Desired
+	if config == nil || check.IsNewResource {
+		config = current.Options
+	}
 	target, err := d.getCluster(config.Text(options.Endpoint))
-	if err != nil || !current.IsActive() || !d.defaults.CanCallService() || config.IsUnknown(options.Endpoint) {
+	if err != nil || config.IsUnknown(options.Endpoint) {
 		return nil
 	}
 	if previous, _ := d.getCluster(current.Options.Text(options.Endpoint)); previous != target {
 		if _, err := target.GetJobState(ctx, current.ID); err != nil {
-			return []diagnostic.Diagnostic{current.NewError("was not found at the new endpoint", diagnostic.FormatSentence(err.Error()),
-				`To move the job to another cluster, first apply desired_state = "stopped". It then resumes there from its savepoint.`).WithAttribute(options.Endpoint)}
+			const advice = `To move the job to another cluster, first apply desired_state = "stopped". It then resumes there from its savepoint.`
+			finding := current.NewWarning("was not found at the new endpoint", diagnostic.FormatSentence(err.Error()), advice)
+			return []diagnostic.Diagnostic{finding.AsError().WithAttribute(options.Endpoint)}
 		}
 	}
-	stop, stops := job.FindStep[job.StopStep](plan.Steps)
-	if !stops || stop.Mode == options.Cancel || !current.IsStreaming() || config.Has(options.SavepointDirectory) || config.IsUnknown(options.FlinkConfiguration) {
+	takesSavepoint := check.StopMode != "" && check.StopMode != options.Cancel && current.IsStreaming()
+	if !takesSavepoint || config.Has(options.SavepointDirectory) || config.IsUnknown(options.FlinkConfiguration) {
 		return nil
 	}
 	if settings, err := target.readConfig(ctx); err == nil && settings.getSavepointDirectory(config) == "" {
-		return []diagnostic.Diagnostic{current.NewError("cannot be stopped", diagnostic.FormatSentence(errMissingSavepointDirectory.Error()),
-			`Before a destroy, apply that attribute by itself, or apply on_delete = "cancel".`)}
+		return current.NewErrors("cannot be stopped", diagnostic.FormatSentence(errMissingSavepointDirectory.Error()),
+			`Before a destroy, apply that attribute by itself, or apply on_delete = "cancel".`)
 	}
 	return nil // the apply reports a failed read before it stops the job
 }
 
-// GetSourceDigest implements backend.SourceReader. A jar that the cluster has is launched from there.
-func (d *Driver) GetSourceDigest(ctx context.Context, config *options.Resolved) (string, error) {
+// ReadSource implements backend.Driver. A jar that the cluster has is launched from there.
+func (d *Driver) ReadSource(ctx context.Context, config *options.Resolved) (backend.Source, error) {
 	digest := config.Text(options.JarSHA256)
 	jar, err := d.jarFiles.getJarFile(config.Text(options.Jar))
+	local := backend.Source{Digest: jar.sha256}
 	if digest == "" || err == nil && jar.sha256 == digest {
-		return jar.sha256, err
+		return local, err
 	}
 	if !d.defaults.CanCallService() {
-		return "", job.ErrUnknownAttributes
+		return local, job.ErrUnknownAttributes
 	}
 	target, err := d.getCluster(config.Text(options.Endpoint))
 	if err != nil {
-		return "", err
+		return local, err
 	}
 	stored, err := target.jars.listJars(ctx)
 	if findJarID(stored, digest, "") != "" {
-		return digest, nil
+		return backend.Source{Digest: digest}, nil
 	}
-	return jar.sha256, err
+	return local, err
 }

@@ -19,9 +19,7 @@ const responseTTL = 30 * time.Second
 // cluster is one endpoint, with what its resources share.
 type cluster struct {
 	*rest.Client
-	jars jarStore
-	// createdNames is the set of job names that a resource of this run creates.
-	createdNames sync.Map
+	jars         jarStore
 	cachedJobs   cachedResponse[[]rest.JobSummary]
 	cachedConfig cachedResponse[map[string]string]
 }

@@ -41,16 +41,13 @@ func (d *Driver) getCluster(endpoint string) (*cluster, error) {
 	return stored.(*cluster), nil //nolint:forcetypeassert // the only type that is stored
 }
 
-// GetName implements job.Platform.
-func (*Driver) GetName() string { return "Flink" }
-
 // GetCapabilities implements job.Platform.
 func (*Driver) GetCapabilities() job.Capabilities {
-	return job.Capabilities{RequiresUniqueName: true, SavesStateOnStop: true}
+	return job.Capabilities{Name: "Flink", ShowsDefaultParameters: true, RequiresUniqueName: true, SavesStateOnStop: true}
 }
 
 // ClassifyChange implements job.Platform.
-func (*Driver) ClassifyChange(_ *job.Record, _ *options.Resolved, change options.Change) options.ChangeClass {
+func (*Driver) ClassifyChange(_ job.Record, _ *options.Resolved, change options.Change) options.ChangeClass {
 	return change.Change
 }
 
@@ -59,19 +56,22 @@ func (d *Driver) FormatConsoleURL(ref job.Ref) string {
 	return fmt.Sprintf("%s/#/job/running/%s/overview", cmp.Or(ref.Endpoint, d.defaultEndpoint), ref.ID)
 }
 
-// FormatCancelCommand implements job.Platform.
-func (*Driver) FormatCancelCommand(ref job.Ref) string { return "flink cancel " + ref.ID }
-
-// FormatStateAdvice implements job.Platform.
-func (*Driver) FormatStateAdvice(job.Ref, job.State) string { return "" }
+// FormatAdvice implements job.Platform.
+func (*Driver) FormatAdvice(ref job.Ref, topic job.Advice) string {
+	return map[job.Advice]string{
+		job.AdviceCancel: "flink cancel " + ref.ID,
+		job.AdviceRestore: fmt.Sprintf("Set restore_from to a new savepoint or checkpoint path. A JobManager forgets all jobs when it restarts. "+
+			"A retained checkpoint is at CHECKPOINT_DIRECTORY/%s/chk-N. "+
+			"If an apply stopped the job, its savepoint is in SAVEPOINT_DIRECTORY/stopped-%[1]s.\n\n"+
+			"To start with empty state, or to destroy the resource, run `terraform taint` on it first. "+
+			"-replace alone does not pass this check.", ref.ID),
+	}[topic]
+}
 
 // Open implements backend.Driver.
-func (d *Driver) Open(config *options.Resolved, session backend.Session) backend.Backend {
+func (d *Driver) Open(config *options.Resolved, session backend.Session) (backend.Backend, error) {
 	opened, err := d.getCluster(config.Text(options.Endpoint))
-	if err != nil {
-		return failingBackend{err}
-	}
-	return &jobBackend{cluster: opened, driver: d, config: config, session: session}
+	return &jobBackend{cluster: opened, driver: d, config: config, session: session}, err
 }
 
 // jobBackend implements backend.Backend for one operation.
@@ -91,27 +91,44 @@ type jobBackend struct {
 	openedToken string
 	// exceptionTimes maps the time of each exception that GetJobHealth has seen to whether it is counted.
 	exceptionTimes map[int64]bool
+	// stop holds the progress of StopJob between its calls.
+	stop stopOperation
 }
 
-func (*jobBackend) Close(context.Context) {}
+var _ interface {
+	backend.Journal
+	backend.HealthReporter
+} = (*jobBackend)(nil)
 
-// failingBackend returns err from every method.
-type failingBackend struct{ err error }
-
-func (b failingBackend) PrepareLaunch(context.Context, *backend.SubmitRequest) error { return b.err }
-func (b failingBackend) SubmitJob(context.Context, *backend.SubmitRequest) error     { return b.err }
-func (b failingBackend) StopJob(context.Context, job.Ref, string) error              { return b.err }
-func (failingBackend) Close(context.Context)                                         {}
-
-func (b failingBackend) FindLaunchedJob(context.Context, job.Ref, *job.PendingLaunch) error {
-	return b.err
+// Close deletes the jars that no launch or rollback of the resource can need. After an error the next operation repeats that.
+func (b *jobBackend) Close(ctx context.Context, outcome backend.Outcome) {
+	record := outcome.Record
+	// Without a job and a lease, the leases of this name are another resource's.
+	if !outcome.ReleasesUploads || ctx.Err() != nil || record.ID == "" && !b.hasLease {
+		return
+	}
+	var keptDigests []string
+	var err error
+	if outcome.IsRemoved {
+		err = b.deleteCompletedEntries(ctx, record.Name())
+	} else {
+		keptDigests = listJarDigests(record)
+	}
+	if err := errors.Join(err, b.jars.releaseJars(ctx, record.Name(), keptDigests...)); err != nil {
+		b.session.Logf(ctx, "deleting unused uploads: %v", err)
+	}
 }
 
-func (b failingBackend) GetJobStatus(context.Context, job.Ref, backend.ReadOptions) (job.Status, error) {
-	return job.Status{}, b.err
+func listJarDigests(record job.Record) []string {
+	digests := []string{record.Options.Text(options.JarSHA256)}
+	if record.PendingLaunch != nil {
+		digests = append(digests, record.PendingLaunch.Config.Text(options.JarSHA256))
+	}
+	for _, release := range record.ListPreviousReleases() {
+		digests = append(digests, release.Config.Text(options.JarSHA256))
+	}
+	return digests
 }
-
-func (b failingBackend) ListJobErrors(context.Context, job.Ref) ([]string, error) { return nil, b.err }
 
 // classifyError marks a transient error for the executor.
 func classifyError(err error) error {

@@ -58,7 +58,7 @@ func TestFindLatestJob_FollowsOnlySuccessors(t *testing.T) {
 
 // The next apply finds a killed creation's job only if this derivation does not change.
 func TestGetFirstJobID_IsStable(t *testing.T) {
-	if actual, expected := getFirstJobID(&job.PendingLaunch{Token: "token"}), "b619c9a07e5c54d46f83003200000001"; actual != expected {
+	if actual, expected := getFirstJobID("token"), "b619c9a07e5c54d46f83003200000001"; actual != expected {
 		t.Errorf("actual %s, expected %s", actual, expected)
 	}
 }

@@ -8,12 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"terraform.local/terraform-provider-beam/internal/backend"
 	rest "terraform.local/terraform-provider-beam/internal/flink"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/options/observe"
-	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
 // ImportJob reads the job that importID refers to: a name or an ID, optionally after ENDPOINT/.
@@ -42,29 +40,23 @@ func (d *Driver) ImportJob(ctx context.Context, importID string) (*job.Record, e
 		return nil, err
 	}
 	config[options.Name] = summary.Name
-	record := &job.Record{Platform: d, Options: options.Resolve(options.FlinkJar, config), ID: summary.ID, State: job.Unknown, Private: job.PrivateState{NoSecrets: true}}
-	reader := &jobBackend{cluster: target, session: backend.Session{Poller: wait.Poller{IsRetryable: func(error) bool { return false }}}}
-	status, err := reader.describeJob(ctx, record.Ref(), summary.State, "")
-	if err != nil {
-		return nil, err
+	status, err := (&jobBackend{cluster: target}).describeJob(ctx, job.Ref{ID: summary.ID}, summary.State, "")
+	if err == nil {
+		status.Details, err = target.readImportedDetails(ctx, summary.ID)
 	}
-	record.ApplyStatus(status)
-	return record, target.readImportedOptions(ctx, record)
+	return job.NewImportedRecord(d, options.Resolve(options.FlinkJar, config), status, true), err
 }
 
-// readImportedOptions records what the cluster shows of the launch of record's job.
-func (c *cluster) readImportedOptions(ctx context.Context, record *job.Record) error {
-	pipelineOptions, optionsErr := c.GetPipelineOptions(ctx, record.ID)
-	checkpointConfig, checkpointErr := c.GetCheckpointConfig(ctx, record.ID)
+// readImportedDetails returns what the cluster shows of a job's launch.
+func (c *cluster) readImportedDetails(ctx context.Context, jobID string) (*job.Details, error) {
+	pipelineOptions, optionsErr := c.GetPipelineOptions(ctx, jobID)
+	checkpointConfig, checkpointErr := c.GetCheckpointConfig(ctx, jobID)
 	settings, err := c.readConfig(ctx)
-	if err := cmp.Or(optionsErr, checkpointErr, err); err != nil {
-		return err
-	}
 	pipelineOptions = addCheckpointOptions(pipelineOptions, checkpointConfig, settings)
-	record.Private.Imported = new(observe.ReadFlinkJob(pipelineOptions))
-	record.Private.UnmanagedOptions = listUnmanagedOptions(pipelineOptions, checkpointConfig, settings)
-	record.SetImportedHash(parseLaunchHash(pipelineOptions))
-	return nil
+	return &job.Details{
+		Observed: observe.ReadFlinkJob(pipelineOptions), Hash: parseLaunchHash(pipelineOptions),
+		Config: listUnmanagedOptions(pipelineOptions, checkpointConfig, settings),
+	}, cmp.Or(optionsErr, checkpointErr, err)
 }
 
 // selectJob returns the job with the ID key or its last successor, else the one active job named key, else the last one named key.

@@ -63,7 +63,6 @@ func (b *jobBackend) WriteJournalEntry(ctx context.Context, config *options.Reso
 
 // deleteCompletedEntries deletes the completed entries of the jobs named jobName.
 func (b *jobBackend) deleteCompletedEntries(ctx context.Context, jobName string) error {
-	b.isCreating = false
 	return b.deleteJournalJars(ctx, jobName, func(jar journalJar) bool {
 		return strings.HasSuffix(jar.name, backend.FormatJournalEntry("", true))
 	})

@@ -42,89 +42,97 @@ type preparedLaunch struct {
 	program rest.Program
 }
 
+// createdName is the key with which a creation claims its job's name, since Flink accepts a duplicate.
+type createdName struct {
+	cluster *cluster
+	name    string
+}
+
 // PrepareLaunch uploads the jar, and runs every check that the cluster permits while the current job keeps running.
-func (b *jobBackend) PrepareLaunch(ctx context.Context, request *backend.SubmitRequest) error {
-	config, current := request.Options, request.Current
-	settings, err := b.readConfig(ctx)
+func (b *jobBackend) PrepareLaunch(ctx context.Context, request backend.SubmitRequest) (job.PendingLaunch, error) {
+	config, launch := request.Options, request.Launch
+	settings, err := b.checkCluster(ctx)
 	if err != nil {
-		return err
+		return launch, err
 	}
-	overview, err := b.GetOverview(ctx)
-	if err := cmp.Or(err, overview.CheckVersion()); err != nil {
-		return err
-	}
-	if strings.EqualFold(settings["web.submit.enable"], "false") {
-		return errors.New("the cluster accepts no jars, since it sets web.submit.enable to false")
-	}
-	if b.isCreating = request.CurrentJobID == ""; b.isCreating {
-		if _, isTaken := b.createdNames.LoadOrStore(config.Text(options.Name), true); isTaken {
-			return fmt.Errorf("another resource of this apply launches a job named %q on the same cluster. Give each job its own name", config.Text(options.Name))
-		}
+	name, digest := config.Text(options.Name), config.Text(options.JarSHA256)
+	if b.isCreating = request.Current.ID == ""; b.isCreating && !b.session.Claim(createdName{b.cluster, name}) {
+		return launch, fmt.Errorf("another resource of this apply launches a job named %q on the same cluster. Give each job its own name", name)
 	}
 	if err := b.checkNameAvailable(ctx, request); err != nil {
-		return err
+		return launch, err
 	}
 	data, err := b.readSourceData(request)
 	if err != nil {
-		return err
+		return launch, err
 	}
-	digest := config.Text(options.JarSHA256)
 	b.hasLease = true
-	jarID, err := b.jars.acquireJar(ctx, config.Text(options.Name), config.Text(options.Jar), digest)
+	jarID, err := b.jars.acquireJar(ctx, name, config.Text(options.Jar), digest)
 	if err != nil {
-		return fmt.Errorf("uploading jar = %q: %w", config.Text(options.Jar), err)
+		return launch, fmt.Errorf("uploading jar = %q: %w", config.Text(options.Jar), err)
 	}
 	b.prepared = preparedLaunch{jarID: jarID, program: buildProgram(config, data.IsPortable, settings)}
 	if request.Source != nil {
-		request.Launch.Source, request.Launch.Type = request.Source, job.Streaming
-		return nil // a rollback repeats a launch that has run
+		launch.Source, launch.Type = request.Source, job.Streaming
+		return launch, nil // a rollback repeats a launch that has run
 	}
 
 	plan, err := b.PlanJar(ctx, jarID, buildUnchainedProgram(config, data.IsPortable, settings))
 	if err != nil {
-		return fmt.Errorf("the dry run of the pipeline failed: %w", simplifyMainError(err))
+		return launch, fmt.Errorf("the dry run of the pipeline failed: %w", simplifyMainError(err))
 	}
-	request.Launch.Type = convertType(plan.Type)
 	if plan.Type == rest.TypeBatch && !data.IsPortable {
 		adaptToBatch(&b.prepared.program, config)
 	}
 	if plan.Type == rest.TypeStreaming {
 		if jar, _ := b.driver.jarFiles.getJarFile(config.Text(options.Jar)); data.IsPortable && !jar.hasCheckpointInterval {
-			return errMissingPortableInterval
+			return launch, errMissingPortableInterval
 		}
 		data.Operators = listPlannedOperators(plan)
 	}
 	encoded, _ := json.Marshal(data) // it holds only strings
-	request.Launch.Source = &job.Source{Digest: digest, Data: encoded}
+	launch.Source, launch.Type = &job.Source{Digest: digest, Data: encoded}, convertType(plan.Type)
+	return launch, b.checkDryRun(ctx, request, plan, settings)
+}
 
-	// The main method of a killed launch with other options can have submitted its job during the upload and the dry run.
-	if err := b.checkNameAvailable(ctx, request); err != nil {
-		return err
+// checkCluster returns the cluster's configuration, or an error if the provider can launch no job on it.
+func (b *jobBackend) checkCluster(ctx context.Context) (clusterConfig, error) {
+	settings, err := b.readConfig(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if current.IsActive() && current.IsStreaming() {
-		if err := b.checkCompatibility(ctx, request, plan); err != nil {
-			return err
-		}
+	overview, err := b.GetOverview(ctx)
+	if err = cmp.Or(err, overview.CheckVersion()); err == nil && strings.EqualFold(settings["web.submit.enable"], "false") {
+		err = errors.New("the cluster accepts no jars, since it sets web.submit.enable to false")
+	}
+	return settings, err
+}
+
+// checkDryRun fails if the job of plan could not start after the current job.
+func (b *jobBackend) checkDryRun(ctx context.Context, request backend.SubmitRequest, plan rest.Plan, settings clusterConfig) error {
+	// The main method of a killed launch with other options can have submitted its job during the upload and the dry run.
+	err := b.checkNameAvailable(ctx, request)
+	switch current := request.Current; {
+	case err != nil || !current.IsStreaming():
+	case current.NotFound:
+		err = b.waitForOrphanedTasks(ctx)
+	case current.IsActive():
+		err = b.checkCompatibility(ctx, request, plan)
 		// The plan has warned if the previous jar is neither on the cluster nor at its path.
-		if previous := current.Options; previous.Has(options.JarSHA256) && previous.Text(options.JarSHA256) != digest {
-			if _, err := b.jars.acquireJar(ctx, current.Name(), previous.Text(options.Jar), previous.Text(options.JarSHA256)); err != nil {
+		if digest := current.Options.Text(options.JarSHA256); err == nil && digest != "" && digest != request.Options.Text(options.JarSHA256) {
+			if _, err := b.jars.acquireJar(ctx, current.Name(), current.Options.Text(options.Jar), digest); err != nil {
 				b.session.Logf(ctx, "the previous jar is not available for a rollback: %v", err)
 			}
 		}
 	}
-	if current.Private.NotFound && current.IsStreaming() {
-		if err := b.waitForOrphanedTasks(ctx); err != nil {
-			return err
-		}
+	if err != nil || plan.Type != rest.TypeStreaming || settings.allocatesSlotsOnDemand() {
+		return err
 	}
-	if plan.Type == rest.TypeStreaming && !settings.allocatesSlotsOnDemand() {
-		return b.checkSlots(ctx, config.Text(options.Name), getPlannedParallelism(plan))
-	}
-	return nil
+	return b.checkSlots(ctx, request.Options.Text(options.Name), getPlannedParallelism(plan))
 }
 
 // readSourceData returns what the previous launch recorded for a rollback, or else what the local jar shows.
-func (b *jobBackend) readSourceData(request *backend.SubmitRequest) (sourceData, error) {
+func (b *jobBackend) readSourceData(request backend.SubmitRequest) (sourceData, error) {
 	if data, ok := decodeSourceData(request.Source); ok {
 		return data, nil
 	}
@@ -144,10 +152,10 @@ func simplifyMainError(err error) error {
 }
 
 // checkNameAvailable fails if an active job has the name and belongs neither to the resource nor to a killed creation of it.
-func (b *jobBackend) checkNameAvailable(ctx context.Context, request *backend.SubmitRequest) error {
+func (b *jobBackend) checkNameAvailable(ctx context.Context, request backend.SubmitRequest) error {
 	jobs, err := b.ListJobs(ctx)
 	jobs = slices.DeleteFunc(jobs, func(other rest.JobSummary) bool {
-		return other.Name != request.Options.Text(options.Name) || other.State.IsTerminal() || haveSameLineage(request.CurrentJobID, other.ID)
+		return other.Name != request.Options.Text(options.Name) || other.State.IsTerminal() || haveSameLineage(request.Current.ID, other.ID)
 	})
 	if err != nil || len(jobs) == 0 {
 		return err
@@ -162,8 +170,8 @@ func (b *jobBackend) checkNameAvailable(ctx context.Context, request *backend.Su
 			ownIDs = append(ownIDs, deriveInitialID(token))
 		}
 	}
-	if pending := request.Current.Private.PendingLaunch; pending != nil {
-		ownIDs = append(ownIDs, getFirstJobID(pending))
+	if pending := request.Current.PendingLaunch; pending != nil {
+		ownIDs = append(ownIDs, getFirstJobID(pending.Token))
 	}
 	for _, other := range jobs {
 		isOwn := func(jobID string) bool { return haveSameLineage(jobID, other.ID) }
@@ -178,12 +186,12 @@ func (b *jobBackend) checkNameAvailable(ctx context.Context, request *backend.Su
 }
 
 // checkCompatibility fails if Flink would reject the running job's savepoint for plan.
-func (b *jobBackend) checkCompatibility(ctx context.Context, request *backend.SubmitRequest, plan rest.Plan) error {
+func (b *jobBackend) checkCompatibility(ctx context.Context, request backend.SubmitRequest, plan rest.Plan) error {
 	config := request.Options
 	if plan.Type != rest.TypeStreaming {
 		return errors.New("the new pipeline is a batch job, which cannot take the running job's state. To replace the job, apply with -replace on this resource")
 	}
-	running, err := b.GetJob(ctx, request.CurrentJobID)
+	running, err := b.GetJob(ctx, request.Current.ID)
 	if err != nil {
 		return err
 	}
@@ -191,7 +199,7 @@ func (b *jobBackend) checkCompatibility(ctx context.Context, request *backend.Su
 	if err := checkMaxParallelism(running.Vertices, getPlannedParallelism(plan), maxParallelism); err != nil || config.Is(options.AllowNonRestoredState) {
 		return err
 	}
-	data, ok := decodeSourceData(request.Current.Private.Source)
+	data, ok := decodeSourceData(request.Current.Source)
 	if !ok {
 		data.Operators = listRunningOperators(running.Vertices)
 	}
@@ -201,7 +209,7 @@ func (b *jobBackend) checkCompatibility(ctx context.Context, request *backend.Su
 // checkSlots fails unless requiredCount slots are free, or held by the job named name.
 func (b *jobBackend) checkSlots(ctx context.Context, name string, requiredCount int) error {
 	deadline := time.Now().Add(slotReleaseTimeout)
-	return wait.Poller{IsRetryable: func(error) bool { return false }}.Until(ctx, func() (bool, error) {
+	return wait.Poller{}.Until(ctx, func() (bool, error) {
 		overview, err := b.GetOverview(ctx)
 		if err != nil || overview.FreeSlotCount >= requiredCount {
 			return true, err
@@ -239,16 +247,4 @@ func (b *jobBackend) waitForOrphanedTasks(ctx context.Context) error {
 	}
 	b.session.Logf(ctx, "waiting %s for the tasks of the forgotten job to stop", settings.getHeartbeatTimeout())
 	return wait.Sleep(ctx, settings.getHeartbeatTimeout())
-}
-
-// ReleaseSources implements backend.SourceReleaser.
-func (b *jobBackend) ReleaseSources(ctx context.Context, record *job.Record, keptDigests []string) error {
-	if record.ID == "" && !b.hasLease {
-		return nil // the leases of this name, if any, are another resource's
-	}
-	err := b.jars.releaseJars(ctx, record.Name(), keptDigests...)
-	if len(keptDigests) == 0 {
-		err = errors.Join(err, b.deleteCompletedEntries(ctx, record.Name()))
-	}
-	return err
 }

@@ -17,5 +17,6 @@ func TestPrepareLaunch_FailsIfClusterAcceptsNoJars(t *testing.T) {
 		_, _ = io.WriteString(w, responses[r.URL.Path])
 	})
 
-	assertError(t, "PrepareLaunch", launcher.PrepareLaunch(t.Context(), &backend.SubmitRequest{}), "sets web.submit.enable to false")
+	_, err := launcher.PrepareLaunch(t.Context(), backend.SubmitRequest{})
+	assertError(t, "PrepareLaunch", err, "sets web.submit.enable to false")
 }

@@ -58,7 +58,7 @@ func (b *jobBackend) readFinalCheckpoints(ctx context.Context, details rest.Job)
 func convertTerminatedJob(details rest.Job, checkpoints rest.Checkpoints, config rest.CheckpointConfig) job.Status {
 	status := job.Status{
 		State:      map[rest.JobState]job.State{rest.StateFinished: job.Done, rest.StateFailed: job.Failed, rest.StateCanceled: job.Cancelled}[details.State],
-		SavedState: &job.SavedState{},
+		SavedState: &job.RestorePoint{},
 	}
 	if len(details.Vertices) == 0 {
 		return status // it failed to initialize
@@ -75,9 +75,9 @@ func convertTerminatedJob(details rest.Job, checkpoints rest.Checkpoints, config
 		}
 		switch {
 		case strings.Contains(savepoint.Path, drainedPrefix+details.ID+"/"):
-			status.State, saved.Path = job.Drained, savepoint.Path
+			status.State, saved.ID = job.Drained, savepoint.Path
 		case strings.Contains(savepoint.Path, stoppedPrefix+details.ID+"/"):
-			saved.Path = savepoint.Path
+			saved.ID = savepoint.Path
 		default:
 			saved.LossReason = fmt.Sprintf("The job was stopped outside Terraform with savepoint %s. Flink does not report whether it was drained, "+
 				"and the savepoint of a drain must not be restored.", savepoint.Path)
@@ -87,11 +87,11 @@ func convertTerminatedJob(details rest.Job, checkpoints rest.Checkpoints, config
 	case completed != nil && (completed.Discarded || strings.HasPrefix(completed.Path, "<")):
 		saved.LossReason = "The job's last checkpoint was not retained."
 	case completed != nil:
-		saved.Path = completed.Path
+		saved.ID = completed.Path
 	case !config.IsPeriodic():
 		saved.LossReason = "The job took no checkpoints."
 	case restored != nil:
-		saved.Path = restored.Path
+		saved.ID = restored.Path
 	}
 	return status
 }

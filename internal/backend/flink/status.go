@@ -48,7 +48,7 @@ func (b *jobBackend) readStatus(ctx context.Context, ref job.Ref, read backend.R
 		if status, err = b.describeJob(ctx, successor, latest.State, ""); err != nil {
 			break
 		}
-		if status.State == job.Failed && status.SavedState != nil && *status.SavedState == (job.SavedState{}) {
+		if status.State == job.Failed && status.SavedState != nil && *status.SavedState == (job.RestorePoint{}) {
 			// It failed before it restored any state, so the state is still that of an earlier job.
 			jobs = slices.DeleteFunc(slices.Clone(jobs), func(other rest.JobSummary) bool { return other.ID == latest.ID })
 			continue

@@ -26,22 +26,20 @@ const (
 
 var errMissingSavepointDirectory = errors.New("a stop with a savepoint needs savepoint_directory, since the cluster does not set execution.checkpointing.savepoint-dir")
 
-// StopJob cancels the job. The other modes need StopAndSaveState.
-func (b *jobBackend) StopJob(ctx context.Context, ref job.Ref, mode string) error {
-	if mode != options.Cancel {
-		return errors.ErrUnsupported
+func (b *jobBackend) StopJob(ctx context.Context, current job.Record, mode string) (result backend.StopResult, err error) {
+	if current.IsBatch() {
+		if mode = options.Cancel; current.NotFound {
+			return result, nil
+		}
 	}
-	return classifyError(b.CancelJob(ctx, ref.ID))
-}
-
-// StopAndSaveState implements backend.StateSaver.
-func (b *jobBackend) StopAndSaveState(ctx context.Context, ref job.Ref, mode string) (status job.Status, err error) {
-	stop := stopOperation{jobBackend: b, ref: ref, mode: mode}
-	err = b.session.Poller.Until(ctx, func() (_ bool, err error) {
-		status, err = stop.advance(ctx)
-		return status.State.IsTerminal() || status.NotFound, classifyError(err)
-	})
-	return status, err
+	if b.stop.ref != current.Ref() {
+		b.stop = stopOperation{jobBackend: b, ref: current.Ref(), mode: mode}
+	}
+	status, err := b.stop.advance(ctx)
+	if err == nil && status.ID != "" {
+		result.Status = &status
+	}
+	return result, classifyError(err)
 }
 
 // stopOperation is one stop of one job.
@@ -53,7 +51,7 @@ type stopOperation struct {
 	attempt int
 }
 
-// advance makes one attempt. It returns a status without a state if the job has not yet terminated.
+// advance makes one attempt. It returns an empty status if the job has not yet terminated.
 func (s *stopOperation) advance(ctx context.Context) (job.Status, error) {
 	state, err := s.GetJobState(ctx, s.ref.ID)
 	switch {
@@ -72,7 +70,7 @@ func (s *stopOperation) advance(ctx context.Context) (job.Status, error) {
 	case err != nil || result.NotFound || result.Path != "" && result.FailureCause != "":
 		return job.Status{}, err // the job's state shows the outcome
 	case result.Path != "":
-		status := job.Status{Ref: s.ref, State: job.Cancelled, SavedState: &job.SavedState{Path: result.Path}}
+		status := job.Status{Ref: s.ref, State: job.Cancelled, SavedState: &job.RestorePoint{ID: result.Path}}
 		if s.mode == options.Drain {
 			status.State = job.Drained
 		}

@@ -20,34 +20,34 @@ const (
 	initializationTimeout = time.Minute
 )
 
-// getFirstJobID returns the lowest ID that the job of launch can have. SubmitJob replaces a successor's token with that ID.
-func getFirstJobID(launch *job.PendingLaunch) string {
-	if jobIDPattern.MatchString(launch.Token) {
-		return launch.Token
+// getFirstJobID returns the lowest ID that the job of the launch with token can have. SubmitJob replaces a successor's token with that ID.
+func getFirstJobID(token string) string {
+	if jobIDPattern.MatchString(token) {
+		return token
 	}
-	return deriveNextID(deriveInitialID(launch.Token))
+	return deriveNextID(deriveInitialID(token))
 }
 
-func (b *jobBackend) FindLaunchedJob(ctx context.Context, ref job.Ref, launch *job.PendingLaunch) error {
+func (b *jobBackend) FindLaunchedJob(ctx context.Context, ref job.Ref, launch job.PendingLaunch) (job.PendingLaunch, error) {
 	jobs, err := b.ListJobs(ctx)
-	if latest, found := findLatestJob(jobs, getFirstJobID(launch), ref.Name); found {
+	if latest, found := findLatestJob(jobs, getFirstJobID(launch.Token), ref.Name); found {
 		launch.JobID = latest.ID
 	}
-	return classifyError(err)
+	return launch, classifyError(err)
 }
 
 // SubmitJob runs the jar under the next ID of the resource's lineage.
-func (b *jobBackend) SubmitJob(ctx context.Context, request *backend.SubmitRequest) error {
+func (b *jobBackend) SubmitJob(ctx context.Context, request backend.SubmitRequest) (_ backend.SubmitResult, err error) {
 	config, launch := request.Options, request.Launch
-	run := rest.RunRequest{Program: b.prepared.program, SavepointPath: request.SnapshotID, AllowNonRestoredState: config.Is(options.AllowNonRestoredState)}
-	if request.CurrentJobID == "" {
-		run.JobID, run.SavepointPath = getFirstJobID(launch), config.Text(options.RestoreFrom)
+	run := rest.RunRequest{Program: b.prepared.program, AllowNonRestoredState: config.Is(options.AllowNonRestoredState)}
+	if request.Current.ID == "" {
+		run.JobID, run.SavepointPath = getFirstJobID(launch.Token), config.Text(options.RestoreFrom)
 	} else {
 		jobs, err := b.ListJobs(ctx)
 		if err != nil {
-			return backend.Mark(err, backend.ErrNotSubmitted)
+			return backend.SubmitResult{Launch: launch}, backend.Mark(err, backend.ErrNotSubmitted)
 		}
-		run.JobID = deriveNextID(request.CurrentJobID)
+		run.JobID, run.SavepointPath = deriveNextID(request.Current.ID), request.RestorePointID
 		// Only a successor that terminated without state can be skipped.
 		if latest, found := findLatestJob(jobs, run.JobID, config.Text(options.Name)); found {
 			if run.JobID = latest.ID; latest.State == rest.StateFailed && latest.ID != launch.Token {
@@ -57,29 +57,32 @@ func (b *jobBackend) SubmitJob(ctx context.Context, request *backend.SubmitReque
 		launch.Token = run.JobID
 	}
 	launch.RestoredFrom = run.SavepointPath
+	launch.JobID, err = b.runJar(ctx, request, run)
+	return backend.SubmitResult{Launch: launch}, err
+}
 
+// runJar returns the ID of the launch's job, which is run.JobID unless an expired job had that.
+func (b *jobBackend) runJar(ctx context.Context, request backend.SubmitRequest, run rest.RunRequest) (string, error) {
 	for ; ; run.JobID = deriveNextID(run.JobID) {
 		runErr := b.RunJar(ctx, b.prepared.jarID, run)
 		if runErr == nil {
-			launch.JobID = run.JobID
-			return nil
+			return run.JobID, nil
 		}
 		if rest.GetRootCause(runErr) == "" || rest.IsTransient(runErr) {
-			return classifyError(runErr)
+			return "", classifyError(runErr)
 		}
 		// Flink also responds with an error if main fails after the submission, as waitUntilFinish() does.
 		isDuplicate := rest.IsDuplicateJob(runErr)
 		exists, err := b.waitUntilJobExists(ctx, run.JobID, isDuplicate)
 		switch {
 		case err != nil:
-			return backend.Mark(err, backend.ErrTransient)
-		case exists && isDuplicate && request.CurrentJobID != "":
-			return b.adoptDuplicate(ctx, request, run.JobID)
+			return "", backend.Mark(err, backend.ErrTransient)
+		case exists && isDuplicate && request.Current.ID != "":
+			return b.adoptDuplicate(ctx, request.Hash, run.JobID)
 		case exists:
-			launch.JobID = run.JobID
-			return nil
+			return run.JobID, nil
 		case !isDuplicate:
-			return backend.Mark(fmt.Errorf("the pipeline's main method started no job: %w", simplifyMainError(runErr)), backend.ErrNotSubmitted)
+			return "", backend.Mark(fmt.Errorf("the pipeline's main method started no job: %w", simplifyMainError(runErr)), backend.ErrNotSubmitted)
 		}
 	}
 }
@@ -97,16 +100,16 @@ func (b *jobBackend) waitUntilJobExists(ctx context.Context, jobID string, isExp
 }
 
 // adoptDuplicate accepts the job that another apply has started under jobID, if it is the same launch.
-func (b *jobBackend) adoptDuplicate(ctx context.Context, request *backend.SubmitRequest, jobID string) error {
+func (b *jobBackend) adoptDuplicate(ctx context.Context, expected options.LaunchHash, jobID string) (string, error) {
 	hash, err := b.readLaunchHash(ctx, jobID)
 	if err != nil {
-		return classifyError(err)
+		return "", classifyError(err)
 	}
-	if !hash.Matches(request.Hash, false) {
-		return backend.Mark(fmt.Errorf("another apply has started job %s in the meantime, so no job was launched. Make a new plan", jobID), backend.ErrNotSubmitted)
+	if !hash.Matches(expected, false) {
+		err := fmt.Errorf("another apply has started job %s in the meantime, so no job was launched. Make a new plan", jobID)
+		return "", backend.Mark(err, backend.ErrNotSubmitted)
 	}
-	request.Launch.JobID = jobID
-	return nil
+	return jobID, nil
 }
 
 // readLaunchHash returns the hash that a job was launched with, or "". A portable jar's job has none.

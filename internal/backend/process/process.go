@@ -19,14 +19,13 @@ const jobIDPrefix = "run-"
 // Driver implements backend.Driver.
 type Driver struct{}
 
-// GetName implements job.Platform.
-func (Driver) GetName() string { return "The program" }
-
 // GetCapabilities implements job.Platform.
-func (Driver) GetCapabilities() job.Capabilities { return job.Capabilities{Synchronous: true} }
+func (Driver) GetCapabilities() job.Capabilities {
+	return job.Capabilities{Name: "The program", Synchronous: true}
+}
 
 // ClassifyChange implements job.Platform. A change to what the program computes runs it again.
-func (Driver) ClassifyChange(_ *job.Record, _ *options.Resolved, change options.Change) options.ChangeClass {
+func (Driver) ClassifyChange(_ job.Record, _ *options.Resolved, change options.Change) options.ChangeClass {
 	if change.Change == options.StateOnly || !change.AffectsResult() {
 		return options.StateOnly
 	}
@@ -36,46 +35,46 @@ func (Driver) ClassifyChange(_ *job.Record, _ *options.Resolved, change options.
 // FormatConsoleURL implements job.Platform. A local run has no page.
 func (Driver) FormatConsoleURL(job.Ref) string { return "" }
 
-// FormatCancelCommand implements job.Platform. A local run never outlives the apply.
-func (Driver) FormatCancelCommand(job.Ref) string { return "" }
+// FormatAdvice implements job.Platform. A local run never outlives the apply.
+func (Driver) FormatAdvice(job.Ref, job.Advice) string { return "" }
 
-// FormatStateAdvice implements job.Platform.
-func (Driver) FormatStateAdvice(job.Ref, job.State) string { return "" }
+// CheckPlan implements backend.Driver. The program may be built later in the same apply.
+func (Driver) CheckPlan(context.Context, backend.PlanCheck) []diagnostic.Diagnostic { return nil }
 
-// CheckLaunch implements backend.Driver. The program may be built later in the same apply.
-func (Driver) CheckLaunch(context.Context, *options.Resolved, backend.LaunchCheck) []diagnostic.Diagnostic {
-	return nil
+// ReadSource implements backend.Driver.
+func (Driver) ReadSource(_ context.Context, config *options.Resolved) (backend.Source, error) {
+	digest, err := backend.HashCommandFiles(config)
+	return backend.Source{Digest: digest}, err
 }
 
 // Open implements backend.Driver.
-func (Driver) Open(_ *options.Resolved, session backend.Session) backend.Backend {
-	return processBackend{session}
+func (Driver) Open(config *options.Resolved, session backend.Session) (backend.Backend, error) {
+	if cluster := config.DescribeCluster(); cluster != "" {
+		return clusterBackend{processBackend{session}, cluster}, nil
+	}
+	return processBackend{session}, nil
 }
 
 // processBackend has a job ID only for a program that has exited with status 0.
 type processBackend struct{ session backend.Session }
 
-func (processBackend) PrepareLaunch(_ context.Context, request *backend.SubmitRequest) error {
+func (processBackend) PrepareLaunch(_ context.Context, request backend.SubmitRequest) (job.PendingLaunch, error) {
+	return request.Launch, nil
+}
+
+func (b processBackend) SubmitJob(ctx context.Context, request backend.SubmitRequest) (backend.SubmitResult, error) {
 	if request.NameIsGenerated {
 		// A program that imports no runner's flags rejects the name flag.
 		request.Options = request.Options.With(options.Config{options.Name: nil})
 	}
-	return nil
+	err := b.runProgram(ctx, request)
+	if err == nil {
+		request.Launch.JobID = jobIDPrefix + request.Launch.Token
+	}
+	return backend.SubmitResult{Launch: request.Launch}, backend.Mark(err, backend.ErrNotSubmitted)
 }
 
-func (b processBackend) SubmitJob(ctx context.Context, request *backend.SubmitRequest) error {
-	run := b.runProgram
-	if request.Options.DescribeCluster() != "" {
-		run = b.runOnCluster
-	}
-	if err := run(ctx, request); err != nil {
-		return backend.Mark(err, backend.ErrNotSubmitted)
-	}
-	request.Launch.JobID = jobIDPrefix + request.Launch.Token
-	return nil
-}
-
-func (b processBackend) runProgram(ctx context.Context, request *backend.SubmitRequest) error {
+func (b processBackend) runProgram(ctx context.Context, request backend.SubmitRequest) error {
 	process, err := backend.Command{Options: request.Options, Launch: options.Launch{Labels: request.Launch.Labels}}.Start(ctx, b.session)
 	if err != nil {
 		return err
@@ -92,7 +91,9 @@ func (b processBackend) runProgram(ctx context.Context, request *backend.SubmitR
 	return nil
 }
 
-func (processBackend) FindLaunchedJob(context.Context, job.Ref, *job.PendingLaunch) error { return nil }
+func (processBackend) FindLaunchedJob(_ context.Context, _ job.Ref, launch job.PendingLaunch) (job.PendingLaunch, error) {
+	return launch, nil
+}
 
 func (processBackend) GetJobStatus(_ context.Context, ref job.Ref, _ backend.ReadOptions) (job.Status, error) {
 	return job.Status{Ref: ref, State: job.Done}, nil
@@ -100,6 +101,8 @@ func (processBackend) GetJobStatus(_ context.Context, ref job.Ref, _ backend.Rea
 
 func (processBackend) ListJobErrors(context.Context, job.Ref) ([]string, error) { return nil, nil }
 
-func (processBackend) StopJob(context.Context, job.Ref, string) error { return errors.ErrUnsupported }
+func (processBackend) StopJob(context.Context, job.Record, string) (backend.StopResult, error) {
+	return backend.StopResult{}, errors.ErrUnsupported
+}
 
-func (processBackend) Close(context.Context) {}
+func (processBackend) Close(context.Context, backend.Outcome) {}

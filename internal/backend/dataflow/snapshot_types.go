@@ -1,10 +1,15 @@
-package job
+package dataflow
 
 import (
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	api "google.golang.org/api/dataflow/v1b3"
+
+	"terraform.local/terraform-provider-beam/internal/job"
+	"terraform.local/terraform-provider-beam/internal/options"
 )
 
 // The terminal states of a snapshot.
@@ -38,13 +43,26 @@ type SnapshotRequest struct {
 	IncludeSources bool
 }
 
+// The attributes that NewSnapshotRequest reads.
+const (
+	TTLAttribute         = "ttl"
+	SourcesAttribute     = "snapshot_sources"
+	DescriptionAttribute = "description"
+)
+
+// NewSnapshotRequest returns the request for validated attributes.
+func NewSnapshotRequest(config options.Config) SnapshotRequest {
+	ttl, _ := ParseSnapshotTTL(config.Text(TTLAttribute))
+	return SnapshotRequest{Description: config.Text(DescriptionAttribute), TTL: ttl, IncludeSources: config[SourcesAttribute] == true}
+}
+
 // SnapshotTTLHelp describes the input of ParseSnapshotTTL.
 const SnapshotTTLHelp = "a duration of at most 30 days, such as `7d`, `36h` or `604800s`"
 
 // ParseSnapshotTTL parses a duration or a number of days, or "" as zero. Its error completes "ATTRIBUTE ...".
 func ParseSnapshotTTL(text string) (time.Duration, error) {
 	const day = 24 * time.Hour
-	ttl, err := ParseDuration(text)
+	ttl, err := job.ParseDuration(text)
 	if count, inDays := strings.CutSuffix(strings.ToLower(strings.TrimSpace(text)), "d"); inDays {
 		var days uint64
 		days, err = strconv.ParseUint(count, 10, 8)
@@ -54,4 +72,24 @@ func ParseSnapshotTTL(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("must be %s, but is %q", SnapshotTTLHelp, text)
 	}
 	return ttl, nil
+}
+
+func convertSnapshot(response *api.Snapshot) Snapshot {
+	if response == nil {
+		return Snapshot{}
+	}
+	snapshot := Snapshot{
+		ID: response.Id, SourceJobID: response.SourceJobId, State: response.State, CreateTime: response.CreationTime,
+		TTL: response.Ttl, Description: response.Description, IncludesSources: len(response.PubsubMetadata) > 0,
+	}
+	for _, source := range response.PubsubMetadata {
+		if source == nil {
+			continue
+		}
+		expireTime, err := time.Parse(time.RFC3339Nano, source.ExpireTime)
+		if err == nil && (snapshot.SourcesExpireTime.IsZero() || expireTime.Before(snapshot.SourcesExpireTime)) {
+			snapshot.SourcesExpireTime = expireTime
+		}
+	}
+	return snapshot
 }
