@@ -86,7 +86,7 @@ func TestConvertTerminatedJob_SelectsRestorableState(t *testing.T) {
 	} {
 		details := rest.Job{JobSummary: rest.JobSummary{ID: jobID, State: c.state}, Type: rest.TypeStreaming, Vertices: make([]rest.Vertex, 1)}
 		actual := convertTerminatedJob(details, rest.Checkpoints{Latest: c.latest}, rest.CheckpointConfig{IntervalMillis: 1000})
-		if saved := actual.SavedState; actual.State != c.expectedState || saved.Path != c.path || (saved.LossReason == "") != (c.lossReason == "") || !strings.Contains(saved.LossReason, c.lossReason) {
+		if saved := actual.SavedState; actual.State != c.expectedState || saved.ID != c.path || (saved.LossReason == "") != (c.lossReason == "") || !strings.Contains(saved.LossReason, c.lossReason) {
 			t.Errorf("%s: actual %s with %+v", name, actual.State, saved)
 		}
 	}
