@@ -65,7 +65,7 @@ func (a *runAction) checkLaunch(ctx context.Context, config tftypes.Value) (*opt
 		return nil, nil, err
 	}
 	waitUntil, _ := runWaitTargets.parse(tf.Decode(config).Text(options.WaitUntil)) // validated
-	desired := configured.With(options.Config{options.Project: location.Project, options.Region: location.Region, options.WaitUntil: waitUntil})
+	desired := configured.With(location.ToConfig()).With(options.Config{options.WaitUntil: waitUntil})
 	if diagnostics := configured.ValidateTemplateLaunch(); diagnostic.HasError(diagnostics) {
 		return nil, diagnostics, nil
 	}

@@ -46,9 +46,9 @@ func (c Command) Start(ctx context.Context, session Session) (*program.Process, 
 // BuildEnvironment returns the variables that the program gets in addition to the provider's.
 func (c Command) BuildEnvironment() map[string]string {
 	environment := map[string]string{}
-	for _, variables := range []map[string]string{c.DefaultEnvironment, c.Options.Entries(options.Environment), c.Options.Entries(options.SecretEnvironment)} {
-		maps.Copy(environment, variables)
-	}
+	maps.Copy(environment, c.DefaultEnvironment)
+	maps.Copy(environment, c.Options.Entries(options.Environment))
+	maps.Copy(environment, c.Options.Entries(options.SecretEnvironment))
 	return environment
 }
 

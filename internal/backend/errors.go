@@ -3,7 +3,6 @@ package backend
 import (
 	"errors"
 	"fmt"
-	"iter"
 
 	"terraform.local/terraform-provider-beam/internal/job"
 )
@@ -77,26 +76,11 @@ func WithAdvice(err error, advice string) error {
 	return &JobError{Cause: err, Advice: advice}
 }
 
-// UnwrapJobErrors yields each JobError that err wraps, outermost first.
-func UnwrapJobErrors(err error) iter.Seq[*JobError] {
-	return func(yield func(*JobError) bool) {
-		for {
-			jobErr, ok := errors.AsType[*JobError](err)
-			if !ok || !yield(jobErr) {
-				return
-			}
-			err = jobErr.Cause
-		}
-	}
-}
-
 // CheckExpectedDigest fails if expected is set and differs from actual, the digest of the code at path.
 func CheckExpectedDigest(path, expected, actual string) error {
 	if expected == "" || expected == actual {
 		return nil
 	}
-	return &JobError{
-		Cause:  fmt.Errorf("%s changed after the plan was made: its digest is %s, but triggers has %s. Nothing was stopped or launched", path, actual, expected),
-		Advice: "Make a new plan. If that entry of triggers is no longer the template's digest, give it another key.",
-	}
+	return WithAdvice(fmt.Errorf("%s changed after the plan was made: its digest is %s, but triggers has %s. Nothing was stopped or launched",
+		path, actual, expected), "Make a new plan. If that entry of triggers is no longer the template's digest, give it another key.")
 }

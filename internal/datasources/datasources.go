@@ -83,16 +83,11 @@ func applyProviderDefaults(ctx context.Context, provider *providerdata.Data, con
 	if err != nil {
 		return nil, newReadError(options.Project, "Unable to determine the job's project and region", err)
 	}
-	located := config.With(options.Config{options.Project: location.Project, options.Region: location.Region})
-	desired, err := provider.Executor.ApplyKnownDefaultOptions(ctx, located)
+	desired, err := provider.Executor.ApplyKnownDefaultOptions(ctx, config.With(location.ToConfig()))
 	if err != nil {
 		return nil, newReadError("", "Unable to apply "+options.DefaultOptions, err)
 	}
 	return desired, desired.ValidateSince(config)
-}
-
-func buildOutput(help string) schema.Attribute {
-	return schema.StringAttribute{Computed: true, MarkdownDescription: help}
 }
 
 // convertList returns texts as an options.Config holds a list.

@@ -79,8 +79,8 @@ func buildJobSchema() schema.Schema {
 		MarkdownDescription: "The job's name. It means the active job of that name, or else the one launched last. Set this or `job_id`.",
 	}
 	attributes["job_id"] = schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The job's ID. Set this or `name`."}
-	attributes["id"] = buildOutput("The same as `job_id`.")
-	attributes["replaced_by_job_id"] = buildOutput("The job that an update replaced this one with.")
+	attributes["id"] = tf.BuildOutput("The same as `job_id`.")
+	attributes["replaced_by_job_id"] = tf.BuildOutput("The job that an update replaced this one with.")
 	attributes["labels"] = schema.MapAttribute{
 		Computed: true, ElementType: types.StringType,
 		MarkdownDescription: "The job's labels, without those that Google's tools and this provider add.",
@@ -123,13 +123,13 @@ func readJob(ctx context.Context, provider *providerdata.Data, config options.Co
 // buildListedJobAttributes returns what a job list shows of each job.
 func buildListedJobAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"job_id":      buildOutput("The job's ID."),
-		"name":        buildOutput("The job's name."),
-		"state":       buildOutput("The job's state, such as `JOB_STATE_RUNNING`."),
-		"type":        buildOutput("`JOB_TYPE_STREAMING` or `JOB_TYPE_BATCH`. Null while a Flex job is queued."),
-		"create_time": buildOutput("When the job was launched, in RFC 3339 form."),
-		"sdk_version": buildOutput("The version of the Beam SDK that built the job."),
-		"console_url": buildOutput("The job's page in the Google Cloud console."),
+		"job_id":      tf.BuildOutput("The job's ID."),
+		"name":        tf.BuildOutput("The job's name."),
+		"state":       tf.BuildOutput("The job's state, such as `JOB_STATE_RUNNING`."),
+		"type":        tf.BuildOutput("`JOB_TYPE_STREAMING` or `JOB_TYPE_BATCH`. Null while a Flex job is queued."),
+		"create_time": tf.BuildOutput("When the job was launched, in RFC 3339 form."),
+		"sdk_version": tf.BuildOutput("The version of the Beam SDK that built the job."),
+		"console_url": tf.BuildOutput("The job's page in the Google Cloud console."),
 	}
 }
 

@@ -22,21 +22,21 @@ func buildTemplateSchema() schema.Schema {
 			"gcs_path": schema.StringAttribute{
 				Required: true, MarkdownDescription: "The template's `gs://` path.", Validators: validators.Rule(options.ObjectRule),
 			},
-			"kind":        buildOutput("`classic` or `flex`."),
-			"sdk":         buildOutput("`java`, `python` or `go`. Null if the template does not say."),
-			"name":        buildOutput("The name in the template's metadata."),
-			"description": buildOutput("The description in the template's metadata."),
+			"kind":        tf.BuildOutput("`classic` or `flex`."),
+			"sdk":         tf.BuildOutput("`java`, `python` or `go`. Null if the template does not say."),
+			"name":        tf.BuildOutput("The name in the template's metadata."),
+			"description": tf.BuildOutput("The description in the template's metadata."),
 			"streaming": schema.BoolAttribute{
 				Computed: true, MarkdownDescription: "Whether the template makes a streaming job. Null if it does not say.",
 			},
-			"digest": buildOutput("The SHA-256 of the template or spec file, for a job's `triggers`. " +
+			"digest": tf.BuildOutput("The SHA-256 of the template or spec file, for a job's `triggers`. " +
 				"A Flex spec names an image, so a new image under the same tag does not change it."),
 			"parameters": schema.ListNestedAttribute{
 				Computed: true, MarkdownDescription: "The parameters that the metadata declares.",
 				NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-					"name":      buildOutput("The key to use in a job's `parameters`."),
-					"label":     buildOutput("A short title."),
-					"help_text": buildOutput("What the parameter is for."),
+					"name":      tf.BuildOutput("The key to use in a job's `parameters`."),
+					"label":     tf.BuildOutput("A short title."),
+					"help_text": tf.BuildOutput("What the parameter is for."),
 					"optional":  schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether it can be left out."},
 					"regexes": schema.ListAttribute{
 						Computed: true, ElementType: types.StringType, MarkdownDescription: "Patterns that the whole value must match.",
@@ -76,8 +76,8 @@ func readTemplate(ctx context.Context, provider *providerdata.Data, config optio
 
 func buildLaunchSchema() schema.Schema {
 	attributes := map[string]schema.Attribute{
-		"url":  buildOutput("The URL to POST `body` to, with an OAuth token."),
-		"body": buildOutput("The launch request, as JSON text."),
+		"url":  tf.BuildOutput("The URL to POST `body` to, with an OAuth token."),
+		"body": tf.BuildOutput("The launch request, as JSON text."),
 	}
 	for _, option := range templates.ListLaunchAttributes() {
 		attributes[option.Name] = tf.BuildInputAttribute(option, options.Templates, launchHelpOverrides[option.Name])
@@ -103,7 +103,8 @@ func readLaunch(ctx context.Context, provider *providerdata.Data, config options
 	if desired == nil {
 		return nil, findings
 	}
-	if findings = append(findings, provider.Dataflow.CheckPlan(ctx, backend.PlanCheck{Desired: desired, SubmitsJob: true})...); diagnostic.HasError(findings) {
+	findings = append(findings, provider.Dataflow.CheckPlan(ctx, backend.PlanCheck{Desired: desired, SubmitsJob: true})...)
+	if diagnostic.HasError(findings) {
 		return nil, findings
 	}
 	url, body, err := provider.Dataflow.BuildLaunchRequest(ctx, desired)
@@ -114,7 +115,7 @@ func readLaunch(ctx context.Context, provider *providerdata.Data, config options
 }
 
 func buildFlexSpecSchema() schema.Schema {
-	attributes := map[string]schema.Attribute{"json": buildOutput("The spec, as the content of a Cloud Storage object.")}
+	attributes := map[string]schema.Attribute{"json": tf.BuildOutput("The spec, as the content of a Cloud Storage object.")}
 	for _, option := range templates.ListFlexSpecAttributes() {
 		help := ""
 		if option.Name == options.Labels {

@@ -96,7 +96,8 @@ func (p Plan) CheckUnknownDefaults() []diagnostic.Diagnostic {
 		return nil
 	}
 	return p.current.NewErrors("could be replaced because of unknown defaults",
-		fmt.Sprintf("The job needs a new launch, and these options from the provider's %s are not known until apply: %s. An update cannot change them.",
+		fmt.Sprintf("The job needs a new launch, and these options from the provider's %s are not known until apply: %s. "+
+			"An update cannot change them.",
 			options.DefaultOptions, strings.Join(names, ", ")),
 		"Apply the resources that they depend on first, with -target, or set the options on the job.")
 }

@@ -71,16 +71,19 @@ func (p Plan) describeLaunch(warn warnFunc) {
 	const parallelEffect = "The new job does not take over the pipeline's state. While both jobs run, they can process the same input twice."
 	switch {
 	case HasStep[ResumeStep](p.Steps):
-		warn("has a launch in progress", "An earlier apply ended before its launch had a result. This apply reads the result, and launches only if necessary.")
+		warn("has a launch in progress", "An earlier apply ended before its launch had a result. "+
+			"This apply reads the result, and launches only if necessary.")
 	case submit.Mode == SubmitNew && stops:
 		warn("will be cancelled and will run again", p.formatCause()+" needs a new job, as a batch job cannot be updated.")
 	case submit.Mode == SubmitNew && current.ID != "":
 		warn("will be launched again", current.describeTerminalState(), current.FormatMessages(current.Errors), p.describeInitialState())
 	case submit.Mode == SubmitFromRestorePoint && !stops:
-		warn("will be restored from a snapshot", current.describeTerminalState(), fmt.Sprintf("The new job starts from snapshot %s, which an earlier rollout took. "+
-			"To start without state, apply with -replace on this resource.", current.Rollout.RestorePointID))
+		warn("will be restored from a snapshot", current.describeTerminalState(),
+			fmt.Sprintf("The new job starts from snapshot %s, which an earlier rollout took. "+
+				"To start without state, apply with -replace on this resource.", current.Rollout.RestorePointID))
 	case submit.Mode == SubmitUpdate && p.changes.launchDiffers:
-		warn("will be updated to its configuration", "The job was not launched from this configuration: it was updated outside Terraform, or by an apply that was killed. "+
+		warn("will be updated to its configuration", "The job was not launched from this configuration: "+
+			"it was updated outside Terraform, or by an apply that was killed. "+
 			`To leave such a job as it is, set on_external_update = "keep".`)
 	}
 	switch {
@@ -88,9 +91,11 @@ func (p Plan) describeLaunch(warn warnFunc) {
 		warn("will be cancelled and restored from a snapshot", p.formatCause()+" cannot be made by an update. "+
 			"The apply takes a snapshot, cancels the job and starts a new one from the snapshot. Input after the snapshot is processed again.")
 	case submit.Mode == SubmitParallel:
-		warn("will be "+p.formatStopMode(buildStopStep(p.desired))+" after a new job has started", p.formatCause()+` is made with rollout.strategy = "parallel". `+parallelEffect)
+		warn("will be "+p.formatStopMode(buildStopStep(p.desired))+" after a new job has started",
+			p.formatCause()+` is made with rollout.strategy = "parallel". `+parallelEffect)
 	case submit.Mode == SubmitServiceParallel:
-		warn("will be drained by "+current.Platform.GetCapabilities().Name+" after a new job has started", "The parallel_replace_job_* options replace the update. "+parallelEffect,
+		warn("will be drained by "+current.Platform.GetCapabilities().Name+" after a new job has started",
+			"The parallel_replace_job_* options replace the update. "+parallelEffect,
 			`No health check or rollback can prevent that drain. rollout.strategy = "parallel" drains the job only after the check.`)
 	}
 }
@@ -102,7 +107,8 @@ func (p Plan) describeFallbacks(warn warnFunc) {
 			"A streaming job will be updated. A batch job will be cancelled, and will run again.")
 	}
 	if p.Fallbacks[Incompatible] != nil {
-		warn("may be drained and launched again", "If "+platform+" finds the update incompatible, the job is drained and a new one starts without its state, "+
+		warn("may be drained and launched again", "If "+platform+" finds the update incompatible, "+
+			"the job is drained and a new one starts without its state, "+
 			`because on_incompatible_update is "drain_and_relaunch".`)
 	}
 }
@@ -122,13 +128,16 @@ func (p Plan) describeKeptJob(warn warnFunc) {
 	current, waitUntil := p.current, p.desired.Text(options.WaitUntil)
 	switch stop, stops := findStop(p.Steps, CurrentJob); {
 	case stops && p.usesSavepoints() && stop.Mode != options.Drain:
-		warn("will be "+p.formatStopMode(stop), `desired_state is "stopped". The resource stays in state, and the next launch continues from the job's last state.`)
+		warn("will be "+p.formatStopMode(stop), `desired_state is "stopped". `+
+			`The resource stays in state, and the next launch continues from the job's last state.`)
 	case stops:
-		warn("will be "+p.formatStopMode(stop), `desired_state is "stopped". The resource stays in state, and the next launch starts without pipeline state.`)
+		warn("will be "+p.formatStopMode(stop), `desired_state is "stopped". `+
+			`The resource stays in state, and the next launch starts without pipeline state.`)
 	case p.policy.Stopped:
 	case current.NeedsRelaunch():
 		warn("is not running", current.describeTerminalState(), current.FormatMessages(current.Errors),
-			fmt.Sprintf("restart_policy is %q, so it is not launched again. To launch it, apply with -replace on this resource.", p.policy.RestartPolicy))
+			fmt.Sprintf("restart_policy is %q, so it is not launched again. To launch it, apply with -replace on this resource.",
+				p.policy.RestartPolicy))
 	case current.NotFound:
 		warn("may not be running", current.Platform.GetCapabilities().Name+" no longer has the job, and never reported that it finished. "+
 			"It is not launched again, since it may be a finished batch job. To launch it, apply with -replace on this resource.")
@@ -140,8 +149,9 @@ func (p Plan) describeKeptJob(warn warnFunc) {
 		warn("will be scaled", "The apply sends "+strings.Join(current.PendingScalingOptions, ", ")+" to the job. It keeps running.")
 	}
 	if len(p.changes.unverified) > 0 {
-		warn("is assumed to match its configuration", current.Platform.GetCapabilities().Name+" does not report whether the job has "+strings.Join(p.changes.unverified, ", ")+
-			" as configured. The job keeps running unchanged. If it lacks them, change triggers after this apply to deploy them.")
+		warn("is assumed to match its configuration",
+			current.Platform.GetCapabilities().Name+" does not report whether the job has "+strings.Join(p.changes.unverified, ", ")+
+				" as configured. The job keeps running unchanged. If it lacks them, change triggers after this apply to deploy them.")
 	}
 }
 
@@ -159,7 +169,8 @@ func (p Plan) describeRetiringJobs(warn warnFunc) {
 	var restoredJobID string
 	if HasStep[RestoreStep](p.Steps) {
 		restoredJobID = p.current.Rollout.Previous.JobID
-		warn("will be "+p.formatStopMode(stop), "An earlier parallel rollout launched it and did not complete. Job "+restoredJobID+" is the resource's job again.")
+		warn("will be "+p.formatStopMode(stop), "An earlier parallel rollout launched it and did not complete. "+
+			"Job "+restoredJobID+" is the resource's job again.")
 	}
 	for _, retiring := range p.current.RetiringJobs {
 		subject := fmt.Sprintf("Job %s (%s) is %s.", retiring.ID, retiring.Name, retiring.State.Describe())
@@ -170,7 +181,8 @@ func (p Plan) describeRetiringJobs(warn warnFunc) {
 		case stops && retiring.NeedsStop():
 			warn("has another job, which will be "+p.formatStopMode(stop), subject)
 		default:
-			warn("has another job that is still active", subject+" State tracks it until it terminates. To cancel it and drop the data that it holds:",
+			warn("has another job that is still active", subject+" State tracks it until it terminates. "+
+				"To cancel it and drop the data that it holds:",
 				"  "+p.current.FromRetiringJob(retiring).FormatAdvice(AdviceCancel))
 		}
 	}

@@ -50,7 +50,8 @@ func (r *Record) CheckAbandonedName(next Ref) []diagnostic.Diagnostic {
 	for _, record := range records {
 		if record.KeepsRunning() && record.Name() == next.Name {
 			return record.NewErrors("would block its replacement",
-				`deletion_policy is "ABANDON", so the job keeps running and keeps its name. Give the new job another name, or first apply deletion_policy = "DELETE" by itself.`)
+				`deletion_policy is "ABANDON", so the job keeps running and keeps its name. `+
+					`Give the new job another name, or first apply deletion_policy = "DELETE" by itself.`)
 		}
 	}
 	return nil

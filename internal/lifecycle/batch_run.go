@@ -17,7 +17,8 @@ const streamingAdvice = "Nothing would track or stop a streaming job. Use a beam
 func (e *Executor) CheckBatchRun(ctx context.Context, configured, desired *options.Resolved) []diagnostic.Diagnostic {
 	diagnostics := e.CheckChange(ctx, Change{Configured: configured, Desired: desired, IsUntracked: true}, job.BuildPlan(nil, desired))
 	// RunBatchJob reports an error of prepareLaunch.
-	e.Run(ctx, Request{Record: job.NewRecord(e.SelectDriver(desired), desired), Desired: desired}, func(ctx context.Context, op *Operation) error {
+	record := job.NewRecord(e.SelectDriver(desired), desired)
+	e.Run(ctx, Request{Record: record, Desired: desired}, func(ctx context.Context, op *Operation) error {
 		request, err := op.prepareLaunch(ctx, job.SubmitStep{})
 		if err == nil && request.Launch.Type == job.Streaming {
 			detail := desired.TemplateLocation() + " is a streaming template. " + streamingAdvice

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
@@ -40,7 +41,8 @@ func (c Change) getCreatedOptions() *options.Resolved {
 // DescribeLaunch returns what the destroy of a replaced resource needs to know of this creation.
 func (e *Executor) DescribeLaunch(ctx context.Context, change Change, plan job.Plan, templateDigest string) *PlannedLaunch {
 	created := change.getCreatedOptions()
-	launch := &PlannedLaunch{Config: job.SummarizeOptions(created, options.TemplatePath, options.ContainerSpecPath), TemplateDigest: templateDigest}
+	config := job.SummarizeOptions(created, options.TemplatePath, options.ContainerSpecPath)
+	launch := &PlannedLaunch{Config: config, TemplateDigest: templateDigest}
 	if change.Replaced == nil && plan.SubmitsJob() {
 		launch.JournalKey = backend.ComputeJournalKey(created)
 		check := backend.PlanCheck{Desired: change.Desired, SubmitsJob: true, StopsJob: true}
@@ -157,4 +159,41 @@ func (e *Executor) findNoRollbackReason(ctx context.Context, current *job.Record
 		return ""
 	}
 	return fmt.Sprintf("The %s that job %s was launched from has been overwritten or removed.", previous.Kind, release.JobID)
+}
+
+// renameDetector finds a plan that destroys one resource and creates another with the same job name. Terraform
+// does not order the two, so the launch can fail on the name after the old job has been stopped.
+type renameDetector struct {
+	// destroyed maps a name and a location to a *job.Record, and created maps them to a resource type.
+	destroyed, created sync.Map
+}
+
+// reset discards the entries of a plan that is being applied. `terraform test` uses one configured provider for all its plans.
+func (d *renameDetector) reset() {
+	d.destroyed.Clear()
+	d.created.Clear()
+}
+
+// add registers a destroyed job, or else a creation of resourceType. It returns an error if ref has both.
+func (d *renameDetector) add(ref job.Ref, destroyed *job.Record, resourceType string) []diagnostic.Diagnostic {
+	if ref.ID = ""; destroyed != nil {
+		d.destroyed.Store(ref, destroyed)
+	} else {
+		d.created.Store(ref, resourceType)
+	}
+	stored, _ := d.destroyed.Load(ref)
+	record, isDestroyed := stored.(*job.Record)
+	createdType, isCreated := d.created.Load(ref)
+	if !isDestroyed || !isCreated {
+		return nil
+	}
+	advice := fmt.Sprintf("If the resource or its for_each key was renamed, add a moved block, which keeps the job running:\n\n"+
+		"  moved {\n    from = %[1]s.OLD_NAME\n    to   = %[1]s.NEW_NAME\n  }\n\nOtherwise, apply", createdType)
+	if createdType != record.Options.ResourceType() {
+		advice = "Apply"
+	}
+	return record.NewErrors("is both destroyed and created",
+		"One resource of this plan destroys the job, and another launches a job with its name. "+
+			"Terraform runs them concurrently, so the pipeline could end up stopped.",
+		advice+" the destroy first, or give the new job another name.")
 }

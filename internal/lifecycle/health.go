@@ -62,7 +62,8 @@ func (e *healthEvaluator) describeUnmetCondition() string {
 func (e *healthEvaluator) hasTooManyErrors() bool { return e.getErrorCount() > e.check.MaxErrorCount }
 
 func (e *healthEvaluator) newErrorCountError(jobID string) error {
-	cause := fmt.Errorf("job %s is not healthy: its error count is %d, and health_check.max_error_count is %d", jobID, e.getErrorCount(), e.check.MaxErrorCount)
+	cause := fmt.Errorf("job %s is not healthy: its error count is %d, and health_check.max_error_count is %d", jobID, e.getErrorCount(),
+		e.check.MaxErrorCount)
 	return backend.Mark(&backend.JobError{Cause: cause, Messages: e.latest.Errors}, errUnhealthy)
 }
 

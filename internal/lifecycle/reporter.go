@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/redact"
+	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
 // reporter writes one operation's log lines and diagnostics, without secrets.
@@ -83,7 +85,8 @@ func (r *reporter) canQuoteService(err error) bool {
 }
 
 func (r *reporter) formatOmission() string {
-	return "(" + r.Record.Platform.GetCapabilities().Name + "'s message is omitted, since it could quote one of the job's secrets. The console has it.)"
+	return "(" + r.Record.Platform.GetCapabilities().Name + "'s message is omitted, since it could quote one of the job's secrets. " +
+		"The console has it.)"
 }
 
 // formatCause returns the text of err without secrets.
@@ -103,7 +106,7 @@ func (e formattedError) Error() string { return string(e) }
 // formatErrorDetail returns the cause of err, the job's messages, the job's reference and the advice.
 func (r *reporter) formatErrorDetail(err error) string {
 	subject, messages, advice := r.Record, "", ""
-	for jobErr := range backend.UnwrapJobErrors(err) {
+	for jobErr, ok := errors.AsType[*backend.JobError](err); ok; jobErr, ok = errors.AsType[*backend.JobError](jobErr.Cause) {
 		if messages == "" {
 			messages = r.redactor.Redact(r.Record.FormatMessages(jobErr.Messages))
 		}
@@ -122,4 +125,60 @@ func (r *reporter) formatErrorDetail(err error) string {
 		}
 	}
 	return diagnostic.JoinParagraphs(diagnostic.FormatSentence(r.formatCause(err)), messages, subject.FormatReference(), advice)
+}
+
+// progressInterval is the time between two progress messages during one step.
+const progressInterval = 30 * time.Second
+
+// progress is the step that an operation is running.
+type progress struct {
+	step                  string
+	startTime, reportTime time.Time
+}
+
+type progressHandlerKey struct{}
+
+// WithProgressHandler returns a context with which an operation also passes its progress messages to handle.
+func WithProgressHandler(ctx context.Context, handle func(message string)) context.Context {
+	return context.WithValue(ctx, progressHandlerKey{}, handle)
+}
+
+// StartStep names the step that later progress messages are about.
+func (r *reporter) StartStep(ctx context.Context, step string) {
+	r.progress = progress{step: step, startTime: time.Now()}
+	r.reportProgress(ctx)
+}
+
+// reportProgress logs the step, the job and the time until the deadline of ctx, at most once per progressInterval.
+func (r *reporter) reportProgress(ctx context.Context) {
+	if r.progress.step == "" || time.Since(r.progress.reportTime) < progressInterval {
+		return
+	}
+	r.progress.reportTime = time.Now()
+	message := r.progress.step
+	if r.Record.ID != "" {
+		if message += "; job " + r.Record.ID; r.Record.State != job.Unknown {
+			message += " is " + r.Record.State.Describe()
+		}
+	}
+	if elapsed := time.Since(r.progress.startTime).Round(time.Second); elapsed > 0 {
+		message += fmt.Sprintf("; %s elapsed", wait.FormatDuration(elapsed))
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		message += fmt.Sprintf("; %s left", wait.FormatDuration(time.Until(deadline).Round(time.Second)))
+	}
+	r.SendProgress(ctx, message)
+}
+
+// ReportOutcome reports the job's state at the end of an operation that writes no Terraform state.
+func (r *reporter) ReportOutcome(ctx context.Context) {
+	r.SendProgress(ctx, fmt.Sprintf("job %s is %s", r.Record.ID, r.Record.State.Describe()))
+}
+
+// SendProgress logs message, and passes it to the handler of WithProgressHandler.
+func (r *reporter) SendProgress(ctx context.Context, message string) {
+	r.logf(ctx, "%s", message)
+	if handle, ok := ctx.Value(progressHandlerKey{}).(func(string)); ok {
+		handle(r.logPrefix + message)
+	}
 }

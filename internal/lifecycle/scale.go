@@ -47,8 +47,8 @@ func (op *Operation) detectStreamingEngine(ctx context.Context) {
 	}
 	if record.IsStreaming() && record.State == job.Running {
 		// After an error, later scaling changes are made by an update, which is also correct.
-		status, _ := op.backend.GetJobStatus(ctx, record.Ref(), backend.ReadOptions{IncludeDetails: true})
-		if status.Details != nil && status.Details.StreamingEngine {
+		status, err := op.backend.GetJobStatus(ctx, record.Ref(), backend.ReadOptions{IncludeDetails: true})
+		if err == nil && status.Details != nil && status.Details.StreamingEngine {
 			record.MarkStreamingEngine()
 		}
 	}

@@ -50,7 +50,8 @@ func (op *Operation) stopJob(ctx context.Context, step job.StopStep) error {
 	}
 	err := op.StopAndWait(ctx, mode, step.SkipWait, timeout)
 	if wait.IsTimeout(err) && ctx.Err() == nil && step.Mode == options.DrainThenCancel {
-		op.Warn("did not drain in time", "It is cancelled after "+wait.FormatDuration(timeout.Duration)+", which drops the data that it still holds.")
+		op.Warn("did not drain in time", "It is cancelled after "+wait.FormatDuration(timeout.Duration)+", "+
+			"which drops the data that it still holds.")
 		err = op.StopAndWait(ctx, options.Cancel, step.SkipWait, job.Timeout{Duration: cancelTimeout})
 	}
 	switch {

@@ -172,7 +172,9 @@ func getSearchDelays(submitErr error) []time.Duration {
 }
 
 // searchForJob calls FindLaunchedJob after each delay, until the returned launch has a JobID.
-func (op *Operation) searchForJob(ctx context.Context, ref job.Ref, launch job.PendingLaunch, delays []time.Duration) (job.PendingLaunch, error) {
+func (op *Operation) searchForJob(
+	ctx context.Context, ref job.Ref, launch job.PendingLaunch, delays []time.Duration,
+) (job.PendingLaunch, error) {
 	ctx, cancel := wait.WithGracePeriod(ctx)
 	defer cancel()
 	for _, delay := range delays {

@@ -45,7 +45,8 @@ func (op *Operation) NewTerminatedError(ctx context.Context, goal string) error 
 	if record.NotFound {
 		event = "was no longer found"
 		if record.IsBatch() {
-			jobErr.Advice = `It is not known whether the job finished. To accept that, set wait_until = "running". To run it again, apply with -replace on this resource.`
+			jobErr.Advice = `It is not known whether the job finished. To accept that, set wait_until = "running". ` +
+				`To run it again, apply with -replace on this resource.`
 		}
 	}
 	if record.State == job.Failed {

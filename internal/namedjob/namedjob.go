@@ -61,17 +61,10 @@ func (j Job) Stop(ctx context.Context, mode string) lifecycle.Result {
 	return j.run(ctx, "stop", func(ctx context.Context, op *lifecycle.Operation) (err error) {
 		if !op.Record.IsActive() {
 			op.Warn("is not active", "Nothing was stopped.")
-			op.ReportOutcome(ctx)
-			return nil
-		}
-		op.StartStep(ctx, "stopping")
-		switch mode {
-		case ForceCancel:
+		} else if op.StartStep(ctx, "stopping"); mode == ForceCancel {
 			err = j.forceCancel(ctx, op)
-		case options.Drain:
-			err = drainJob(ctx, op)
-		default:
-			err = op.StopAndWait(ctx, mode, false, job.Timeout{})
+		} else {
+			err = stopJob(ctx, op, mode)
 		}
 		if err == nil {
 			op.ReportOutcome(ctx)
@@ -84,8 +77,11 @@ func (j Job) Stop(ctx context.Context, mode string) lifecycle.Result {
 	})
 }
 
-// drainJob fails for a batch job, which StopAndWait would cancel.
-func drainJob(ctx context.Context, op *lifecycle.Operation) error {
+// stopJob fails to drain a batch job, which StopAndWait would cancel.
+func stopJob(ctx context.Context, op *lifecycle.Operation, mode string) error {
+	if mode == options.Cancel {
+		return op.StopAndWait(ctx, mode, false, job.Timeout{})
+	}
 	if err := op.WaitUntilStarted(ctx); err != nil {
 		return fmt.Errorf("waiting for the job to start: %w", err)
 	}
@@ -149,6 +145,9 @@ func (j Job) TakeSnapshot(ctx context.Context, request dataflow.SnapshotRequest)
 			return fmt.Errorf("waiting for job %s to start: %w", op.Record.ID, err)
 		}
 		snapshot, err = j.Provider.Dataflow.TakeSnapshot(ctx, op.Session, *op.Record, request)
+		if snapshot.ID != "" {
+			op.SendProgress(ctx, "snapshot "+snapshot.ID+" is "+snapshot.State)
+		}
 		return err
 	})
 	return snapshot, result

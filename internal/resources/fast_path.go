@@ -27,6 +27,9 @@ type Framework interface {
 	tfprotov6.ProviderServerWithStateStores
 }
 
+// fastPathSwitch is set to "off" by the benchmark, through the linker.
+var fastPathSwitch string
+
 // FastPathServer routes the four calls of a plan directly to the job resource. The framework walks each
 // value several times for features that the job resource does not use, at a cost that is quadratic in
 // the number of attributes. A call that the fast path cannot answer identically goes to Framework.
@@ -56,7 +59,7 @@ type decodedValue struct {
 
 func (s *FastPathServer) startCall(typeName string) *fastPathCall {
 	for _, kind := range options.ListResourceKinds() {
-		if kind.Resource() == typeName {
+		if kind.Resource() == typeName && fastPathSwitch != "off" {
 			return &fastPathCall{resource: jobResource{baseResource{s.provider.Load()}, kind}, objectType: getJobSchemas()[kind].objectType}
 		}
 	}
@@ -115,7 +118,9 @@ func (c *fastPathCall) decodePrivate(stored []byte) privateKeyMap {
 }
 
 // ValidateResourceConfig accepts a configuration that has no diagnostics.
-func (s *FastPathServer) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+func (s *FastPathServer) ValidateResourceConfig(
+	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
+) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	c := s.startCall(req.TypeName)
 	config := c.decodeValue(req.Config)
 	if c.require(req.ClientCapabilities != nil && req.ClientCapabilities.WriteOnlyAttributesAllowed) &&
@@ -136,7 +141,9 @@ func (c *fastPathCall) satisfiesSchema(config options.Config) bool {
 }
 
 // UpgradeResourceState decodes state of the present version.
-func (s *FastPathServer) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+func (s *FastPathServer) UpgradeResourceState(
+	ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest,
+) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	if c := s.startCall(req.TypeName); c.require(req.RawState != nil && req.Version == getJobSchemas()[c.resource.kind].schema.Version) {
 		if state, err := removeNullAttributes(*req.RawState).Unmarshal(c.objectType); err == nil {
 			if upgraded := c.encodeValue(state); !c.needsFramework {
@@ -180,10 +187,13 @@ func (s *FastPathServer) ReadResource(ctx context.Context, req *tfprotov6.ReadRe
 }
 
 // PlanResourceChange answers with a plan that has no errors.
-func (s *FastPathServer) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+func (s *FastPathServer) PlanResourceChange(
+	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
 	c := s.startCall(req.TypeName)
 	request := resource.ModifyPlanRequest{
-		Config: tfsdk.Config{Raw: c.decodeValue(req.Config)}, State: tfsdk.State{Raw: c.decodeValue(req.PriorState)}, Plan: tfsdk.Plan{Raw: c.decodeValue(req.ProposedNewState)},
+		Config: tfsdk.Config{Raw: c.decodeValue(req.Config)}, State: tfsdk.State{Raw: c.decodeValue(req.PriorState)},
+		Plan: tfsdk.Plan{Raw: c.decodeValue(req.ProposedNewState)},
 	}
 	if private := c.decodePrivate(req.PriorPrivate); c.require(c.resource.provider != nil) {
 		response := resource.ModifyPlanResponse{Plan: request.Plan}
@@ -194,7 +204,8 @@ func (s *FastPathServer) PlanResourceChange(ctx context.Context, req *tfprotov6.
 				plannedPrivate, _ = json.Marshal(private) // a map of bytes always encodes
 			}
 			resp := &tfprotov6.PlanResourceChangeResponse{
-				PlannedState: planned, PlannedPrivate: plannedPrivate, PlannedIdentity: req.PriorIdentity, Diagnostics: tf.ConvertToProtocol(response.Diagnostics),
+				PlannedState: planned, PlannedPrivate: plannedPrivate, PlannedIdentity: req.PriorIdentity,
+				Diagnostics: tf.ConvertToProtocol(response.Diagnostics),
 			}
 			for _, attribute := range response.RequiresReplace {
 				resp.RequiresReplace = append(resp.RequiresReplace, tf.ConvertPathToProtocol(attribute))

@@ -54,12 +54,9 @@ func (r *jobResource) resolveDesiredOptions(ctx context.Context, current *job.Re
 	return r.provider.Executor.ApplyDefaultOptions(ctx, current, options.Resolve(r.kind, desired))
 }
 
-func getPlannedDigest(plan tftypes.Value) string {
-	return tf.Decode(plan).Text(templateDigestAttribute)
-}
-
 func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	result := r.provider.Executor.CreateJob(ctx, r.resolveDesiredOptions(ctx, nil, req.Plan.Raw, req.Config.Raw), getPlannedDigest(req.Plan.Raw))
+	desired := r.resolveDesiredOptions(ctx, nil, req.Plan.Raw, req.Config.Raw)
+	result := r.provider.Executor.CreateJob(ctx, desired, tf.Decode(req.Plan.Raw).Text(templateDigestAttribute))
 	resp.Diagnostics = tf.ConvertDiagnostics(result.Diagnostics)
 	if result.Record != nil {
 		resp.Diagnostics.Append(writePlannedRecord(ctx, result.Record, req.Plan.Raw, storage{&resp.State, resp.Identity, resp.Private})...)
@@ -84,7 +81,8 @@ func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, re
 	if resp.Diagnostics = diags; diags.HasError() {
 		return
 	}
-	result := r.provider.Executor.UpdateJob(ctx, current, r.resolveDesiredOptions(ctx, current, req.Plan.Raw, req.Config.Raw), getPlannedDigest(req.Plan.Raw))
+	desired := r.resolveDesiredOptions(ctx, current, req.Plan.Raw, req.Config.Raw)
+	result := r.provider.Executor.UpdateJob(ctx, current, desired, tf.Decode(req.Plan.Raw).Text(templateDigestAttribute))
 	resp.Diagnostics.Append(tf.ConvertDiagnostics(result.Diagnostics)...)
 	if target := (storage{&resp.State, resp.Identity, resp.Private}); resp.Diagnostics.HasError() {
 		resp.Diagnostics.Append(r.writeRecord(ctx, result.Record, target)...)

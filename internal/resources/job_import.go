@@ -3,6 +3,7 @@ package resources
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -32,7 +33,8 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 
 // checkImportedRunner fails if the default runner, which is local, would replace an imported job.
 func checkImportedRunner(configured *options.Resolved, current *job.Record, platform job.Platform) diag.Diagnostics {
-	if current == nil || current.Imported == nil || platform == current.Platform || configured.Config()[options.Runner] != nil || configured.IsUnknown(options.Runner) {
+	setsRunner := configured.Config()[options.Runner] != nil || configured.IsUnknown(options.Runner)
+	if setsRunner || current == nil || current.Imported == nil || platform == current.Platform {
 		return nil
 	}
 	return diag.Diagnostics{diag.NewAttributeErrorDiagnostic(path.Root(options.Runner), "Missing runner",
@@ -54,4 +56,24 @@ func (r *baseResource) parseImportID(req resource.ImportStateRequest) (dataflow.
 		return id, tf.ConvertError("Invalid import ID", err)
 	}
 	return id, nil
+}
+
+// flinkJobResource is a jobResource whose jobs are imported from their cluster.
+type flinkJobResource struct{ jobResource }
+
+// MoveState accepts no other resource's state.
+func (*flinkJobResource) MoveState(context.Context) []resource.StateMover { return nil }
+
+func (r *flinkJobResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	importID := req.ID
+	if importID == "" && req.Identity != nil {
+		identity := tf.Decode(req.Identity.Raw)
+		importID = strings.TrimPrefix(identity.Text(options.Endpoint)+"/"+identity.Text(jobIDAttribute), "/")
+	}
+	record, err := r.provider.Flink.ImportJob(ctx, importID)
+	if err != nil {
+		resp.Diagnostics = tf.ConvertError(fmt.Sprintf("Unable to import job %q", importID[strings.LastIndex(importID, "/")+1:]), err)
+		return
+	}
+	resp.Diagnostics = r.writeRecord(ctx, record, storage{&resp.State, resp.Identity, resp.Private})
 }

@@ -19,17 +19,11 @@ func (r *jobResource) ListResourceConfigSchema(_ context.Context, _ list.ListRes
 	resp.Schema = listschema.Schema{
 		MarkdownDescription: "Finds the jobs in a region that were launched from a " + r.kind.String() + ", newest first.",
 		Attributes: map[string]listschema.Attribute{
-			options.Project: listschema.StringAttribute{
-				Optional: true, MarkdownDescription: "The project to look in. Default: the provider's.", Validators: validators.Rule(options.ProjectRule),
-			},
-			options.Region: listschema.StringAttribute{
-				Optional: true, MarkdownDescription: "The region to look in. Default: the provider's.", Validators: validators.Rule(options.RegionRule),
-			},
-			options.Name: listschema.StringAttribute{Optional: true, MarkdownDescription: "Only jobs of exactly this name."},
-			stateAttribute: listschema.StringAttribute{
-				Optional: true, MarkdownDescription: "Only jobs in this state: " + dataflow.StateFilterHelp + ". Default: `active`.",
-				Validators: validators.Parses(dataflow.StateFilterHelp, dataflow.ParseStateFilter),
-			},
+			options.Project: tf.BuildOptionalString("The project to look in. Default: the provider's.", validators.Rule(options.ProjectRule)),
+			options.Region:  tf.BuildOptionalString("The region to look in. Default: the provider's.", validators.Rule(options.RegionRule)),
+			options.Name:    tf.BuildOptionalString("Only jobs of exactly this name.", nil),
+			stateAttribute: tf.BuildOptionalString("Only jobs in this state: "+dataflow.StateFilterHelp+". Default: `active`.",
+				validators.Parses(dataflow.StateFilterHelp, dataflow.ParseStateFilter)),
 		},
 	}
 }

@@ -41,7 +41,8 @@ func (r *jobResource) moveFromGoogle(ctx context.Context, req resource.MoveState
 	}
 	id := cmp.Or(source.Text(jobIDAttribute), source.Text(idAttribute))
 	if id == "" {
-		resp.Diagnostics.AddError(summary, fmt.Sprintf("The state of the %s holds no job ID. Remove it with `terraform state rm`, and import the job.", req.SourceTypeName))
+		resp.Diagnostics.AddError(summary,
+			"The state of the "+req.SourceTypeName+" holds no job ID. Remove it with `terraform state rm`, and import the job.")
 		return
 	}
 	status := job.Status{Ref: job.Ref{ID: id}, State: job.State(source.Text(stateAttribute)), Type: job.Type(source.Text(typeAttribute))}

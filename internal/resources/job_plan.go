@@ -18,7 +18,9 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 
 // planChange runs again at apply and must then plan the same values, so only template_digest
 // depends on a response, and none on the clock. It sets every computed and write-only attribute, since FastPathServer sets none.
-func (r *jobResource) planChange(ctx context.Context, req resource.ModifyPlanRequest, private privateKeys, resp *resource.ModifyPlanResponse) {
+func (r *jobResource) planChange(
+	ctx context.Context, req resource.ModifyPlanRequest, private privateKeys, resp *resource.ModifyPlanResponse,
+) {
 	executor := r.provider.Executor
 	var change lifecycle.Change
 	if req.State.Raw.IsNull() {

@@ -22,18 +22,12 @@ func (r *jobResource) planOutputs(ctx context.Context, change lifecycle.Change, 
 			outputs[name] = options.Unknown{}
 		}
 	}
-	submit, submits := job.FindStep[job.SubmitStep](plan.Steps)
+	submits := plan.SubmitsJob()
 	// At apply, these plans can keep a job that was launched with other values.
 	mayKeepJob := job.HasStep[job.ResumeStep](plan.Steps) || change.Current != nil && change.Current.Type == ""
 	if submits && !mayKeepJob && !change.Desired.IsUnknown(options.DesiredState) {
 		outputs[labelsAttribute] = r.planEffectiveLabels(change.Desired)
-		switch {
-		case change.Desired.IsUnknown(options.Rollout) || change.Desired.IsUnknown(options.RolloutStrategy) || submit.Mode == job.SubmitParallel:
-		case submit.Mode == job.SubmitUpdate && !job.HasStep[job.RestoreStep](plan.Steps):
-			outputs[jobNameAttribute] = change.Current.Name()
-		case submit.Mode == job.SubmitNew && !change.Desired.IsUnknown(options.Name):
-			outputs[jobNameAttribute] = change.Desired.Text(options.Name)
-		}
+		outputs[jobNameAttribute] = planJobName(change, plan)
 	}
 	if outputs[templateDigestAttribute] = prior[templateDigestAttribute]; submits && r.kind.IsTemplate() {
 		outputs[templateDigestAttribute] = r.provider.Executor.PlanTemplateDigest(ctx, change.Current, change.Desired)
@@ -43,9 +37,22 @@ func (r *jobResource) planOutputs(ctx context.Context, change lifecycle.Change, 
 	return outputs
 }
 
+// planJobName returns job_name for a plan that submits a job.
+func planJobName(change lifecycle.Change, plan job.Plan) any {
+	switch submit, _ := job.FindStep[job.SubmitStep](plan.Steps); {
+	case change.Desired.IsUnknown(options.Rollout) || change.Desired.IsUnknown(options.RolloutStrategy):
+	case submit.Mode == job.SubmitUpdate && !job.HasStep[job.RestoreStep](plan.Steps):
+		return change.Current.Name()
+	case submit.Mode == job.SubmitNew && !change.Desired.IsUnknown(options.Name):
+		return change.Desired.Text(options.Name)
+	}
+	return options.Unknown{}
+}
+
 func (r *jobResource) planEffectiveLabels(desired *options.Resolved) any {
 	defaults := r.provider.Defaults
-	if desired.IsUnknown(options.Labels) || desired.IsUnknown(options.Runner) || desired.MayHideOptions() || defaults.UnknownAttributes[job.DefaultLabelsAttribute] {
+	areLabelsUnknown := desired.IsUnknown(options.Labels) || desired.MayHideOptions() || defaults.UnknownAttributes[job.DefaultLabelsAttribute]
+	if areLabelsUnknown || desired.IsUnknown(options.Runner) {
 		return options.Unknown{}
 	}
 	return encodeLabels(defaults.GetEffectiveLabels(desired, r.provider.Executor.SelectDriver(desired)))
@@ -68,8 +75,8 @@ func (r *jobResource) planAction(change lifecycle.Change, plan job.Plan, prior, 
 		if !containsUnknown(value) {
 			continue
 		}
-		if name == options.Rollout || name == options.HealthCheck || name == options.RestartPolicy || name == options.OnExternalUpdate || change.Current.Successor != nil ||
-			r.usesDefaultOptions(change) {
+		isPolicy := slices.Contains([]string{options.Rollout, options.HealthCheck, options.RestartPolicy, options.OnExternalUpdate}, name)
+		if isPolicy || change.Current.Successor != nil || r.usesDefaultOptions(change) {
 			return options.Unknown{}
 		}
 		knownInputs[name] = replaceUnknown(value, prior[name])
@@ -77,7 +84,8 @@ func (r *jobResource) planAction(change lifecycle.Change, plan job.Plan, prior, 
 	if !containsUnknown(map[string]any(change.Desired.Config())) {
 		return string(plan.GetAction())
 	}
-	if action := job.BuildPlan(change.Current, options.Resolve(r.kind, knownInputs)).GetAction(); action == plan.GetAction() && action != job.ActionNone {
+	action := job.BuildPlan(change.Current, options.Resolve(r.kind, knownInputs)).GetAction()
+	if action == plan.GetAction() && action != job.ActionNone {
 		return string(action)
 	}
 	return options.Unknown{}
@@ -121,4 +129,32 @@ func containsUnknown(value any) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Values(value)), containsUnknown)
 	}
 	return value == options.Unknown{}
+}
+
+// usesDefaultOptions reports whether the provider has default_options, or the job was launched with some.
+func (r *jobResource) usesDefaultOptions(change lifecycle.Change) bool {
+	return r.provider.Defaults.Options != nil || change.Current != nil && change.Current.Options.GetDefaults() != nil
+}
+
+// planEffectiveOptions returns effective_options. It is unknown if the apply could select other defaults than the plan did.
+func (r *jobResource) planEffectiveOptions(change lifecycle.Change, plan job.Plan) any {
+	desired := change.Desired
+	switch {
+	case !r.usesDefaultOptions(change):
+		return desired.FormatEffectiveOptions()
+	case plan.SubmitsJob() && desired.DefaultsDependOnTemplate(r.provider.Defaults.Options):
+		return options.Unknown{} // the same apply may upload the template
+	}
+	inputs := maps.Clone(desired.Config())
+	delete(inputs, options.Name)
+	if change.Current == nil && !desired.MayHideOptions() {
+		// A creation launches whatever these hold, and an option among them is unknown in desired too.
+		for _, name := range []string{options.Parameters, options.Labels, options.Triggers, options.SecretParameters, options.SecretEnvironment} {
+			delete(inputs, name)
+		}
+	}
+	if containsUnknown(map[string]any(inputs)) {
+		return options.Unknown{}
+	}
+	return desired.FormatEffectiveOptions()
 }

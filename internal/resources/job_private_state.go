@@ -70,3 +70,13 @@ func writePrivateState(ctx context.Context, private privateKeys, stored storedPr
 	}
 	return private.SetKey(ctx, privateStateKey, encoded)
 }
+
+// getStoredDefaults returns the defaults that the job was launched with. The Delete of a tainted resource's replacement
+// gets no private state of the job, so the defaults that locate its launch journal then come from effective_options.
+func getStoredDefaults(stored storedPrivateState, attributes options.Config) options.Defaults {
+	effective, isSet := attributes[optionsAttribute].(map[string]any)
+	if stored.DefaultOptions != nil || !isSet {
+		return stored.DefaultOptions
+	}
+	return options.Defaults{options.TempLocation: effective[options.TempLocation], options.StagingLocation: effective[options.StagingLocation]}
+}

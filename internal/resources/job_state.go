@@ -65,24 +65,17 @@ func (r *jobResource) readRecord(ctx context.Context, state tftypes.Value, priva
 	return record, diags
 }
 
-func encodeRetiringJobIDs(record *job.Record) any {
-	var ids []any
-	for _, retiring := range record.RetiringJobs {
-		ids = append(ids, retiring.ID)
-	}
-	if ids == nil {
-		return nil
-	}
-	return ids
-}
-
 // buildAttributes returns every attribute of record.
 func buildAttributes(record *job.Record) map[string]any {
 	attributes := map[string]any{
-		idAttribute: tf.NullIfEmpty(record.ID), jobIDAttribute: tf.NullIfEmpty(record.ID), stateAttribute: string(record.State),
-		typeAttribute: tf.NullIfEmpty(string(record.Type)), urlAttribute: tf.NullIfEmpty(record.ConsoleURL()), labelsAttribute: encodeLabels(record.Labels),
-		jobNameAttribute: record.Name(), savepointPathAttribute: tf.NullIfEmpty(record.GetSavepointPath()), templateDigestAttribute: tf.NullIfEmpty(record.GetPinnedDigest()),
-		optionsAttribute: record.Options.FormatEffectiveOptions(), retiringJobsAttribute: encodeRetiringJobIDs(record),
+		stateAttribute: string(record.State), jobNameAttribute: record.Name(), labelsAttribute: encodeLabels(record.Labels),
+		idAttribute: tf.NullIfEmpty(record.ID), jobIDAttribute: tf.NullIfEmpty(record.ID), typeAttribute: tf.NullIfEmpty(string(record.Type)),
+		urlAttribute: tf.NullIfEmpty(record.ConsoleURL()), savepointPathAttribute: tf.NullIfEmpty(record.GetSavepointPath()),
+		templateDigestAttribute: tf.NullIfEmpty(record.GetPinnedDigest()), optionsAttribute: record.Options.FormatEffectiveOptions(),
+	}
+	for _, retiring := range record.RetiringJobs {
+		ids, _ := attributes[retiringJobsAttribute].([]any)
+		attributes[retiringJobsAttribute] = append(ids, retiring.ID)
 	}
 	maps.Copy(attributes, record.Options.Config())
 	return attributes
@@ -126,13 +119,10 @@ func writeIdentityAndPrivateState(ctx context.Context, record *job.Record, targe
 }
 
 func writeIdentity(identity *tfsdk.ResourceIdentity, record *job.Record) {
-	switch ref := record.Ref(); {
-	case identity == nil:
-	case record.Options.Kind == options.FlinkJar:
-		identity.Raw = tf.Encode(flinkIdentityType, map[string]any{options.Endpoint: tf.NullIfEmpty(ref.Endpoint), jobIDAttribute: tf.NullIfEmpty(ref.ID)})
-	default:
-		identity.Raw = tf.Encode(identityType, map[string]any{
-			options.Project: tf.NullIfEmpty(ref.Location.Project), options.Region: tf.NullIfEmpty(ref.Location.Region), jobIDAttribute: tf.NullIfEmpty(ref.ID),
+	if ref := record.Ref(); identity != nil {
+		identity.Raw = tf.Encode(getJobSchemas()[record.Options.Kind].identityType, map[string]any{
+			options.Project: tf.NullIfEmpty(ref.Location.Project), options.Region: tf.NullIfEmpty(ref.Location.Region),
+			options.Endpoint: tf.NullIfEmpty(ref.Endpoint), jobIDAttribute: tf.NullIfEmpty(ref.ID),
 		})
 	}
 }

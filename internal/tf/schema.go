@@ -3,6 +3,8 @@ package tf
 import (
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
 	datasourceschema "github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -30,10 +32,20 @@ func BuildInputAttribute(option *options.Option, kind options.Kind, help string)
 	})
 }
 
+// BuildOptionalString returns an optional attribute, for any type. validators may be nil.
+func BuildOptionalString(help string, validators []validator.String) schema.Attribute {
+	return schema.StringAttribute{Optional: true, MarkdownDescription: help, Validators: validators}
+}
+
+// BuildOutput returns a computed string attribute, for any type.
+func BuildOutput(help string) schema.Attribute {
+	return schema.StringAttribute{Computed: true, MarkdownDescription: help}
+}
+
 func buildAttribute(option *options.Option, kind options.Kind, computed bool, describe func(*options.Option) string) schema.Attribute {
 	help, required, secret := describe(option), option.Presence == options.Required, option.Presence == options.WriteOnly
 	if option.Presence == options.Computed {
-		return schema.StringAttribute{Computed: true, MarkdownDescription: help}
+		return BuildOutput(help)
 	}
 	switch option.Type {
 	case options.Group, options.Object, options.ObjectList:

@@ -15,20 +15,10 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
-// describeLastJob describes the last job of a chain of updates.
-func (b *jobBackend) describeLastJob(ctx context.Context, location job.Location, chain []string) (*job.Details, error) {
-	description, err := b.client.DescribeJob(ctx, gcp.Location(location), chain[len(chain)-1])
-	if err != nil {
-		return nil, err
-	}
-	return b.verifyDetails(ctx, location, description, chain)
-}
-
-// verifyDetails converts the description of the last job of chain. An update can copy the labels of the job that it
-// replaces, so the hash label counts only if each earlier job with the same token is seen to have the same options.
-// The earlier jobs are those of chain, and then those that replaceJobId links to.
-func (b *jobBackend) verifyDetails(ctx context.Context, location job.Location, description *api.Job, chain []string) (*job.Details, error) {
-	details, token := convertDetails(description, b.kind), description.Labels[options.LaunchLabel]
+// verifyHash clears details.Hash, that of the last job of chain, unless each earlier job with the same token is seen to have
+// the same options, since an update can copy labels. The earlier jobs are those of chain, and then those of replaceJobId.
+func (b *jobBackend) verifyHash(ctx context.Context, location job.Location, last describedJob, chain []string) error {
+	description, details, token := last.Job, last.details, last.Labels[options.LaunchLabel]
 	visitedIDs := []string{description.Id}
 	for later, index := description, len(chain)-2; token != ""; index-- {
 		earlierID := later.ReplaceJobId
@@ -37,28 +27,40 @@ func (b *jobBackend) verifyDetails(ctx context.Context, location job.Location, d
 		} else if earlierID == "" || details.Hash == "" || backend.IsSuccessorToken(token, earlierID) || slices.Contains(visitedIDs, earlierID) {
 			break
 		}
-		earlier, err := b.client.DescribeJob(ctx, gcp.Location(location), earlierID)
+		earlier, err := b.describeJob(ctx, b.kind, job.Ref{ID: earlierID, Location: location})
 		if index < 0 && gcp.IsNotFound(err) { // purged, so its options cannot be compared
 			details.Hash = ""
 			break
 		}
 		if err != nil {
-			return nil, backend.Mark(err, backend.ErrAboutPreviousJob)
+			return backend.Mark(err, backend.ErrAboutPreviousJob)
 		}
 		if earlier.Labels[options.LaunchLabel] != token {
 			break
 		}
-		if details.Observed.Maps[options.Parameters] == nil || !reflect.DeepEqual(convertDetails(earlier, b.kind).Config, details.Config) || !b.haveSameSecrets(earlier, description) {
+		if !haveSameOptions(earlier.observation, last.observation) {
 			details.Hash = ""
 			break
 		}
 		details.SameLaunch = index <= 0 && len(chain) > 1
-		later, visitedIDs = earlier, append(visitedIDs, earlierID)
+		later, visitedIDs = earlier.Job, append(visitedIDs, earlierID)
 	}
-	return details, nil
+	return nil
 }
 
-func convertDetails(description *api.Job, kind options.Kind) *job.Details {
+// describedJob is a job with its options.
+type describedJob struct {
+	*api.Job
+	observation observe.Observation
+	details     *job.Details
+}
+
+// describeJob reads a job as one of kind. Its hash is not verified.
+func (d *Driver) describeJob(ctx context.Context, kind options.Kind, ref job.Ref) (describedJob, error) {
+	description, err := d.client.DescribeJob(ctx, gcp.Location(ref.Location), ref.ID)
+	if err != nil {
+		return describedJob{}, err
+	}
 	fields := convertToFields(description)
 	observation := observe.ReadJob(fields, kind)
 	details := &job.Details{
@@ -68,7 +70,13 @@ func convertDetails(description *api.Job, kind options.Kind) *job.Details {
 	if description.Labels != nil {
 		details.Labels = FilterUserLabels(description.Labels)
 	}
-	return details
+	return describedJob{description, observation, details}, nil
+}
+
+// haveSameOptions is false if later does not show its parameters.
+func haveSameOptions(earlier, later observe.Observation) bool {
+	return later.ObservedOptions.Maps[options.Parameters] != nil && earlier.HasSameSecrets(later) &&
+		reflect.DeepEqual(removeScalingOptions(earlier.Config), removeScalingOptions(later.Config))
 }
 
 // removeScalingOptions returns config without the in-flight options, which change without a launch.

@@ -21,11 +21,14 @@ const minDiscoveryConcurrency = 100
 // DiscoverJobs yields, newest first, the jobs of one kind that match query. It yields at most limit
 // jobs, unless limit is zero. A list omits the kind, so the jobs are read concurrently. Without
 // includeOptions, a record may hold only the job's identity.
-func (d *Driver) DiscoverJobs(ctx context.Context, kind options.Kind, query Query, limit int64, includeOptions bool) (iter.Seq[ImportResult], error) {
+func (d *Driver) DiscoverJobs(
+	ctx context.Context, kind options.Kind, query Query, limit int64, includeOptions bool,
+) (iter.Seq[ImportResult], error) {
 	jobs, err := d.listJobs(ctx, query)
 	if err != nil {
 		return nil, err
 	}
+	includeOptions = includeOptions || kind == options.YAML // only its options distinguish a YAML job from another Flex job
 	concurrency := int64(gcp.MaxConcurrentCalls)
 	if limit > 0 {
 		// The reads that are in progress when the limit is reached are wasted.
@@ -96,55 +99,47 @@ func removeSupersededJobs(jobs []*api.Job) []*api.Job {
 	})
 }
 
-func (d *Driver) discoverJob(ctx context.Context, kind options.Kind, location job.Location, listed *api.Job, includeOptions bool) ImportResult {
+// discoverJob returns an empty result for a job of another kind.
+func (d *Driver) discoverJob(ctx context.Context, kind options.Kind, location job.Location, listed *api.Job, describes bool) ImportResult {
 	_ = d.readLimiter.Wait(ctx) // if ctx is done, the read reports it
-	var result ImportResult
-	var actualKind options.Kind
+	ref := job.Ref{ID: listed.Id, Location: location}
+	var described describedJob
 	var err error
-	if includeOptions || kind == options.YAML { // only its options distinguish a YAML job from another Flex job
-		result, actualKind, err = d.describeJob(ctx, kind, job.Ref{ID: listed.Id, Location: location})
+	if describes {
+		described, err = d.describeJob(ctx, kind, ref)
 	} else {
-		result, actualKind, err = d.identifyJob(ctx, kind, location, listed)
+		described.observation.Kind, err = d.detectKind(ctx, ref)
 	}
-	switch {
-	case gcp.IsNotFound(err) && getState(listed).IsTerminal():
+	switch actualKind := described.observation.Kind; {
+	case gcp.IsNotFound(err) && getState(listed).IsTerminal(), actualKind != 0 && actualKind != kind:
 		return ImportResult{}
 	case err != nil:
-		return ImportResult{Diagnostics: []diagnostic.Diagnostic{diagnostic.FromError(fmt.Sprintf("Unable to read job %q", listed.Name), err)}}
-	case actualKind == 0:
-		return ImportResult{Diagnostics: []diagnostic.Diagnostic{
-			result.Record.NewWarning("was skipped", "Dataflow does not show how it was launched. It can still be imported by its ID."),
-		}}
-	case actualKind != kind:
-		return ImportResult{}
+		failure := diagnostic.FromError(fmt.Sprintf("Unable to read job %q", listed.Name), omitServiceText(err))
+		return ImportResult{Diagnostics: []diagnostic.Diagnostic{failure}}
+	case describes && actualKind != 0:
+		described.details.Hash = "" // it is not verified
+		return d.convertToImport(kind, ref, described)
 	}
-	return result
+	config := options.Config{options.Name: listed.Name, options.Project: location.Project}
+	config[options.Region] = cmp.Or(listed.Location, location.Region)
+	record := &job.Record{Platform: d, Options: options.Resolve(kind, config), ID: listed.Id, State: getState(listed)}
+	if described.observation.Kind == 0 {
+		skipped := record.NewWarning("was skipped", "Dataflow does not show how it was launched. It can still be imported by its ID.")
+		return ImportResult{Diagnostics: []diagnostic.Diagnostic{skipped}}
+	}
+	return ImportResult{Record: record}
 }
 
-// describeJob reads a job for convertToImport.
-func (d *Driver) describeJob(ctx context.Context, kind options.Kind, ref job.Ref) (ImportResult, options.Kind, error) {
-	description, err := d.client.DescribeJob(ctx, gcp.Location(ref.Location), ref.ID)
+// detectKind returns how a job was launched, or zero. It reads less than describeJob.
+func (d *Driver) detectKind(ctx context.Context, ref job.Ref) (options.Kind, error) {
+	origin, err := d.client.DescribeJobOrigin(ctx, gcp.Location(ref.Location), ref.ID)
 	if err != nil {
-		return ImportResult{}, 0, omitServiceText(err)
-	}
-	result, actualKind := d.convertToImport(kind, ref, description, "")
-	return result, actualKind, nil
-}
-
-// identifyJob is describeJob for a record without options.
-func (d *Driver) identifyJob(ctx context.Context, kind options.Kind, location job.Location, listed *api.Job) (ImportResult, options.Kind, error) {
-	origin, err := d.client.DescribeJobOrigin(ctx, gcp.Location(location), listed.Id)
-	if err != nil {
-		return ImportResult{}, 0, omitServiceText(err)
+		return 0, err
 	}
 	// The environment is most of the response, and a template's job seldom needs it.
-	actualKind := observe.DetectKind(convertToFields(&api.Job{Labels: origin.Labels, PipelineDescription: origin.PipelineDescription}))
-	if actualKind == 0 {
-		actualKind = observe.DetectKind(convertToFields(origin))
+	summary := &api.Job{Labels: origin.Labels, PipelineDescription: origin.PipelineDescription}
+	if kind := observe.DetectKind(convertToFields(summary)); kind != 0 {
+		return kind, nil
 	}
-	if actualKind != 0 && actualKind != kind {
-		return ImportResult{}, actualKind, nil
-	}
-	config := options.Config{options.Name: listed.Name, options.Project: location.Project, options.Region: cmp.Or(listed.Location, location.Region)}
-	return ImportResult{Record: &job.Record{Platform: d, Options: options.Resolve(kind, config), ID: listed.Id, State: getState(listed)}}, actualKind, nil
+	return observe.DetectKind(convertToFields(origin)), nil
 }

@@ -3,6 +3,7 @@ package dataflow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/backend"
 	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/job"
+	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/wait"
 )
 
@@ -53,4 +55,21 @@ func retryAccessErrors[T any](ctx context.Context, read func() (T, error)) (T, e
 func (b *jobBackend) ListJobErrors(ctx context.Context, ref job.Ref) ([]string, error) {
 	messages, err := b.client.ListErrorMessages(ctx, gcp.Location(ref.Location), ref.ID)
 	return messages, classifyError(err)
+}
+
+// MayHaveSecrets is false only if the job is seen to have no secret that the service could quote.
+func (d *Driver) MayHaveSecrets(ctx context.Context, ref job.Ref) bool {
+	described, err := d.describeJob(ctx, options.Program, ref)
+	return err != nil || described.observation.MayHaveWriteOnlyValues || len(described.observation.SecretParameterNames) > 0
+}
+
+// accessErrorCodes are returned before the service reads a job, so their messages cannot quote it.
+var accessErrorCodes = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests}
+
+// omitServiceText removes the service's text from the error of reading a job whose secrets are unknown.
+func omitServiceText(err error) error {
+	if response, ok := errors.AsType[*gcp.Error](err); ok && !slices.Contains(accessErrorCodes, response.Code) {
+		return fmt.Errorf("%s (Dataflow's message is omitted, since it could quote one of the job's secrets.)", response.FormatStatus())
+	}
+	return err
 }

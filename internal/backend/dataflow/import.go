@@ -5,13 +5,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"strings"
 
-	api "google.golang.org/api/dataflow/v1b3"
-
 	"terraform.local/terraform-provider-beam/internal/diagnostic"
-	"terraform.local/terraform-provider-beam/internal/gcp"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/options/observe"
@@ -53,20 +51,17 @@ func (b *jobBackend) readImport(ctx context.Context, ref job.Ref) (result Import
 		return result, fmt.Errorf("there is no job %s in project %s, region %s. For a job elsewhere, use PROJECT/REGION/ID",
 			ref.ID, ref.Location.Project, ref.Location.Region)
 	}
-	description, err := b.client.DescribeJob(ctx, gcp.Location(ref.Location), ref.ID)
+	described, err := b.describeJob(ctx, b.kind, ref)
+	if actualKind := described.observation.Kind; err == nil && actualKind != 0 && actualKind != b.kind {
+		return result, fmt.Errorf("job %s was launched from a %s. Import it as a %s", ref.ID, actualKind, actualKind.Resource())
+	}
+	if err == nil && job.Type(described.Type) == job.Streaming { // the hash of a batch job is unused
+		err = b.verifyHash(ctx, ref.Location, described, []string{ref.ID})
+	}
 	if err != nil {
 		return result, err
 	}
-	verified := &job.Details{}
-	if job.Type(description.Type) == job.Streaming { // the hash of a batch job is unused
-		if verified, err = b.verifyDetails(ctx, ref.Location, description, []string{ref.ID}); err != nil {
-			return result, err
-		}
-	}
-	result, actualKind := b.convertToImport(b.kind, ref, description, verified.Hash)
-	if actualKind != 0 && actualKind != b.kind {
-		return ImportResult{}, fmt.Errorf("job %s was launched from a %s. Import it as a %s", ref.ID, actualKind, actualKind.Resource())
-	}
+	result = b.convertToImport(b.kind, ref, described)
 	if record := result.Record; record.State == job.Running && record.IsStreaming() && record.HasStreamingEngine() {
 		schedules, err := b.ListSchedules(ctx, record.Ref()) // a job's description may omit them
 		record.ApplySchedules(schedules)
@@ -75,17 +70,11 @@ func (b *jobBackend) readImport(ctx context.Context, ref job.Ref) (result Import
 	return result, nil
 }
 
-// convertToImport also returns the kind that description shows, or zero. The result is empty for a job of another kind.
-func (d *Driver) convertToImport(kind options.Kind, ref job.Ref, description *api.Job, hash options.LaunchHash) (ImportResult, options.Kind) {
-	fields := convertToFields(description)
-	if actualKind := observe.DetectKind(fields); actualKind != 0 && actualKind != kind.GetLaunchKind() {
-		return ImportResult{}, actualKind
-	}
-	observation := observe.ReadJob(fields, kind)
-	config, observed := observation.Config, observation.ObservedOptions
-	config[options.Name], config[options.Project] = description.Name, ref.Location.Project
+func (d *Driver) convertToImport(kind options.Kind, ref job.Ref, described describedJob) ImportResult {
+	observation, config := described.observation, described.observation.Config
+	config[options.Name], config[options.Project] = described.Name, ref.Location.Project
 	// For a region that does not exist, Dataflow answers with the jobs of us-central1.
-	config[options.Region] = cmp.Or(description.Location, ref.Location.Region)
+	config[options.Region] = cmp.Or(described.Location, ref.Location.Region)
 	if labels, ok := config[options.Labels].(map[string]any); ok {
 		maps.DeleteFunc(labels, func(key string, value any) bool {
 			defaultValue, ok := d.defaults.Labels[key]
@@ -95,42 +84,76 @@ func (d *Driver) convertToImport(kind options.Kind, ref job.Ref, description *ap
 			delete(config, options.Labels)
 		}
 	}
-	status := convertStatus(ref, description)
-	status.Details = &job.Details{
-		Observed: observed, Config: removeScalingOptions(config), Hash: hash,
-		Labels: FilterUserLabels(description.Labels), StreamingEngine: observe.ShowsStreamingEngine(fields),
-	}
+	status, observed := convertStatus(ref, described.Job), observation.ObservedOptions
+	status.Details = described.details
+	status.Details.Config = removeScalingOptions(config)
 	noSecrets := len(observation.SecretParameterNames) == 0 && observed.Maps[options.Parameters] != nil && !observed.Partial
 	record := job.NewImportedRecord(d, options.Resolve(kind, config), status, noSecrets)
-	return ImportResult{record, buildImportWarnings(record, observation)}, observation.Kind
+	return ImportResult{record, buildImportWarnings(record, observation)}
 }
 
 // buildImportWarnings lists what an import omitted, and the next launch would therefore lack.
 func buildImportWarnings(record *job.Record, observation observe.Observation) []diagnostic.Diagnostic {
 	var warnings []diagnostic.Diagnostic
+	warn := func(predicate, detail string) { warnings = append(warnings, record.NewWarning(predicate, detail)) }
+	const omitted, consequence = "has parameters that were not imported", ", or the job's next launch will lack it."
 	if len(observation.SecretParameterNames) > 0 {
-		attribute := options.SecretParameters
-		if record.Options.Kind == options.Program {
+		reason, attribute := "These look like secrets", options.SecretParameters
+		if observation.MayHaveWriteOnlyValues {
+			reason = "This provider may have launched the job with write-only values. Any of these could be one"
+			attribute = options.Parameters + " or to a write-only attribute"
+		} else if record.Options.Kind == options.Program {
 			attribute = options.Parameters
 		}
-		reason := "These look like secrets"
-		if observation.MayHaveWriteOnlyValues {
-			reason, attribute = "This provider may have launched the job with write-only values. Any of these could be one", options.Parameters+" or to a write-only attribute"
-		}
-		warnings = append(warnings, record.NewWarning("has parameters that were not imported", reason+", so they are kept out of state: "+
-			strings.Join(observation.SecretParameterNames, ", ")+". Add each to "+attribute+", or the job's next launch will lack it."))
+		warn(omitted, reason+", so they are kept out of state: "+strings.Join(observation.SecretParameterNames, ", ")+
+			". Add each to "+attribute+consequence)
 	}
-	if len(observation.InvalidParameterNames) > 0 {
-		warnings = append(warnings, record.NewWarning("has parameters that were not imported", "These cannot be used as the job shows them: "+
-			strings.Join(observation.InvalidParameterNames, ", ")+". Add each to the configuration, or the job's next launch will lack it."))
+	if names := observation.InvalidParameterNames; len(names) > 0 {
+		warn(omitted, "These cannot be used as the job shows them: "+strings.Join(names, ", ")+". Add each to the configuration"+consequence)
 	}
 	if observation.ObservedOptions.Partial && observation.SDK == options.Python {
-		warnings = append(warnings, record.NewWarning("may have parameters that were not imported", "A Python pipeline does not show the parameters "+
-			"that it reads with argparse. Add any such to the configuration, or the job's next launch will lack them."))
+		warn("may have parameters that were not imported", "A Python pipeline does not show the parameters that it reads with argparse. "+
+			"Add any such to the configuration, or the job's next launch will lack them.")
 	}
 	if observation.ObservedOptions.Maps[options.Parameters] == nil {
-		warnings = append(warnings, record.NewWarning("does not show its options", "Dataflow shows them only once a job has started, "+
-			"so none were imported. Write the template's path, the parameters and the options into the configuration, or import the job when it runs."))
+		warn("does not show its options", "Dataflow shows them only once a job has started, so none were imported. "+
+			"Write the template's path, the parameters and the options into the configuration, or import the job when it runs.")
 	}
 	return warnings
+}
+
+// ImportID refers to a job or a snapshot. An empty project or region defaults to the provider's.
+type ImportID struct {
+	Location job.Location
+	// Key is an ID or a job's name.
+	Key string
+}
+
+var importIDPatterns = []*regexp.Regexp{
+	regexp.MustCompile(`^(?:.*/)?projects/(?P<project>[^/]+)/(?:locations|regions)/(?P<region>[^/]+)/(?:jobs|snapshots)/(?P<key>[^/?#]+)/?$`),
+	regexp.MustCompile(`^(?:https?://)?console\.[^/]+/dataflow/(?:jobs|jobsDetail/locations)/(?P<region>[^/]+)/` +
+		`(?:jobs/)?(?P<key>[^/;?#]+)[^?]*(?:\?(?P<query>[^#]*).*)?$`),
+	regexp.MustCompile(`^(?P<project>[^/]+)/(?P<region>[^/]+)/(?P<key>[^/]+)$`),
+	regexp.MustCompile(`^(?P<key>[^/]+)$`),
+}
+
+// ParseImportID parses an import ID.
+func ParseImportID(id string) (ImportID, error) {
+	for _, pattern := range importIDPatterns {
+		match := pattern.FindStringSubmatch(strings.TrimSpace(id))
+		if match == nil {
+			continue
+		}
+		getGroup := func(name string) string {
+			if i := pattern.SubexpIndex(name); i > 0 {
+				return match[i]
+			}
+			return ""
+		}
+		query, _ := url.ParseQuery(getGroup("query")) // the parameters that parse are enough
+		location := job.Location{Project: cmp.Or(getGroup("project"), query.Get("project")), Region: getGroup("region")}
+		return ImportID{location, getGroup("key")}, nil
+	}
+	return ImportID{}, fmt.Errorf("%q is not understood. Use PROJECT/REGION/ID, a bare ID or a full resource name. "+
+		"For a job, its name can stand for the ID, as in example-project/us-central1/orders, and its console URL works too", id)
 }

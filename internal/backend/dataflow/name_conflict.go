@@ -37,7 +37,8 @@ func (b *jobBackend) waitUntilNameAvailable(ctx context.Context, request *backen
 			return &backend.JobError{
 				Cause: fmt.Errorf("the name is held by a job that is still %s: %w", conflictingJob.State.Describe(), err),
 				JobID: conflictingJob.ID, State: conflictingJob.State,
-				Advice: "Apply again once it has stopped, or cancel it, which drops the data that it holds:\n\n  " + b.FormatAdvice(conflictingJob.Ref, job.AdviceCancel),
+				Advice: "Apply again once it has stopped, or cancel it, " +
+					"which drops the data that it holds:\n\n  " + b.FormatAdvice(conflictingJob.Ref, job.AdviceCancel),
 			}
 		}
 	}
@@ -93,7 +94,8 @@ func (b *jobBackend) findConflictingJob(ctx context.Context, request *backend.Su
 func newNameConflictError(request *backend.SubmitRequest, conflictingJob *job.Status) *backend.JobError {
 	location := conflictingJob.Location
 	advice := fmt.Sprintf("That job was not changed. If no resource manages it yet, you can import it:\n\n"+
-		"  import {\n    to = %s.NAME\n    id = %q\n  }\n\n", request.Options.ResourceType(), location.Project+"/"+location.Region+"/"+conflictingJob.ID)
+		"  import {\n    to = %s.NAME\n    id = %q\n  }\n\n", request.Options.ResourceType(),
+		location.Project+"/"+location.Region+"/"+conflictingJob.ID)
 	if request.Current.ID != "" {
 		advice += "State holds another job at that address: remove it first, with `terraform state rm`. "
 	}
@@ -104,7 +106,8 @@ func newNameConflictError(request *backend.SubmitRequest, conflictingJob *job.St
 		advice += "The name is generated from the launch, so two identical launches get the same one. " +
 			"Set name, or give them different triggers. With create_before_destroy, the launch must differ from the last."
 	default:
-		advice += "Otherwise choose another name. With create_before_destroy, each new job needs a new name: omit name to get one for each change."
+		advice += "Otherwise choose another name. With create_before_destroy, each new job needs a new name: " +
+			"omit name to get one for each change."
 	}
 	return &backend.JobError{
 		Cause: fmt.Errorf("another active job, %s, already has the name %q", conflictingJob.ID, conflictingJob.Name),

@@ -3,7 +3,6 @@ package dataflow
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -85,6 +84,7 @@ func (b *jobBackend) createSnapshot(ctx context.Context, ref job.Ref, request Sn
 		Ttl: fmt.Sprintf("%ds", int64(cmp.Or(request.TTL, defaultSnapshotTTL).Seconds())),
 	}
 	var snapshot *api.Snapshot
+	var finalErr error // it is transient, so b.poll would retry it
 	failureCount := 0
 	err := b.poll(ctx, func() (bool, error) {
 		existing, err := b.client.ListSnapshots(ctx, location, ref.ID)
@@ -111,24 +111,12 @@ func (b *jobBackend) createSnapshot(ctx context.Context, ref job.Ref, request Sn
 			return true, nil
 		}
 		if failureCount++; listErr != nil || failureCount == maxSnapshotFailures {
-			return false, &finalError{err}
+			finalErr = fmt.Errorf("the request failed: %w", err)
+			return true, nil
 		}
 		return false, err
 	})
-	return convertSnapshot(snapshot), err
-}
-
-// finalError hides the kind of its cause, so that a transient error is not retried. It is a
-// backend.ResponseError, so that the service's text can still be omitted.
-type finalError struct{ cause error }
-
-func (e *finalError) Error() string { return "the request failed: " + e.cause.Error() }
-
-func (e *finalError) FormatStatus() string {
-	if response, ok := errors.AsType[*gcp.Error](e.cause); ok {
-		return "the request failed: " + response.FormatStatus()
-	}
-	return e.Error()
+	return convertSnapshot(snapshot), cmp.Or(err, finalErr)
 }
 
 // GetSnapshot reads snapshot again. One that has expired has the state SnapshotDeleted. snapshots.list confirms HTTP 404.
@@ -149,8 +137,8 @@ func (d *Driver) GetSnapshot(ctx context.Context, location job.Location, snapsho
 }
 
 // ImportSnapshot reads a snapshot and the name of its job. The name is empty if Dataflow no longer has the job.
-func (d *Driver) ImportSnapshot(ctx context.Context, location job.Location, snapshotID string) (snapshot Snapshot, jobName string, err error) {
-	response, err := d.client.GetSnapshot(ctx, gcp.Location(location), snapshotID)
+func (d *Driver) ImportSnapshot(ctx context.Context, location job.Location, id string) (snapshot Snapshot, jobName string, err error) {
+	response, err := d.client.GetSnapshot(ctx, gcp.Location(location), id)
 	if err != nil {
 		return snapshot, "", err
 	}

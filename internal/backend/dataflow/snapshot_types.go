@@ -2,6 +2,7 @@ package dataflow
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -92,4 +93,14 @@ func convertSnapshot(response *api.Snapshot) Snapshot {
 		}
 	}
 	return snapshot
+}
+
+func isSnapshotInProgress(snapshot *api.Snapshot) bool {
+	return convertSnapshot(snapshot).IsInProgress()
+}
+
+func removeKnownSnapshots(snapshots, known []*api.Snapshot) []*api.Snapshot {
+	return slices.DeleteFunc(snapshots, func(candidate *api.Snapshot) bool {
+		return slices.ContainsFunc(known, func(snapshot *api.Snapshot) bool { return snapshot.Id == candidate.Id })
+	})
 }

@@ -39,9 +39,14 @@ func (b *jobBackend) readStatus(ctx context.Context, ref job.Ref, read backend.R
 	}
 	status := convertStatus(latest, response)
 	status.ReplacedJobIDs = chain[:len(chain)-1]
-	if latest.ID != ref.ID || read.IncludeDetails {
-		status.Details, err = b.describeLastJob(ctx, ref.Location, chain)
+	if latest.ID == ref.ID && !read.IncludeDetails {
+		return status, nil
 	}
+	described, err := b.describeJob(ctx, b.kind, latest)
+	if err == nil {
+		err = b.verifyHash(ctx, ref.Location, described, chain)
+	}
+	status.Details = described.details
 	return status, err
 }
 

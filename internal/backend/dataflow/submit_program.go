@@ -109,11 +109,13 @@ func (b *jobBackend) submitProgram(ctx context.Context, request *backend.SubmitR
 	case launch.JobID != "":
 		return nil
 	case ctx.Err() != nil && b.launcher.mayHaveCalledService():
-		return backend.WrapWithOutput(backend.Mark(errors.New("the program was terminated while it was submitting its job"), backend.ErrTransient), process)
+		err = backend.Mark(errors.New("the program was terminated while it was submitting its job"), backend.ErrTransient)
 	case ctx.Err() != nil:
-		return backend.WrapWithOutput(fmt.Errorf("%w before the program launched a job, so the program was terminated", wait.GetContextError(ctx)), process)
+		err = fmt.Errorf("%w before the program launched a job, so the program was terminated", wait.GetContextError(ctx))
+	default:
+		return err
 	}
-	return err
+	return backend.WrapWithOutput(err, process)
 }
 
 // findJobAfterExit searches for the job of a program that has exited, and returns why it exited.
@@ -172,8 +174,10 @@ func (b *jobBackend) checkUnidentifiedJob(ctx context.Context, request *backend.
 	conflictErr := newNameConflictError(request, &status)
 	switch {
 	case response.Labels[options.LaunchLabel] == "":
-		conflictErr.Cause = fmt.Errorf("job %s appeared with the name %q while the program ran, but lacks the label %s, so it may not be this resource's job", id, ref.Name, options.LaunchLabel)
-		conflictErr.Advice = "If the program launched it, the program replaces the labels that it is given. It must add to them instead. " + conflictErr.Advice
+		conflictErr.Cause = fmt.Errorf("job %s appeared with the name %q while the program ran, but lacks the label %s, "+
+			"so it may not be this resource's job", id, ref.Name, options.LaunchLabel)
+		conflictErr.Advice = "If the program launched it, the program replaces the labels that it is given. " +
+			"It must add to them instead. " + conflictErr.Advice
 	case status.State.IsTerminal():
 		b.launcher.earlierJobIDs = append(b.launcher.earlierJobIDs, id) // another launch's job, which the list showed late
 		return nil

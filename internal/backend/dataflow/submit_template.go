@@ -2,8 +2,10 @@ package dataflow
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"strings"
 
 	api "google.golang.org/api/dataflow/v1b3"
 
@@ -67,39 +69,77 @@ func (b *jobBackend) selectTemplate(ctx context.Context, request *backend.Submit
 }
 
 func (b *jobBackend) submitTemplate(ctx context.Context, request *backend.SubmitRequest) error {
-	launchTemplate := b.launchClassic
-	if b.kind == options.Flex {
-		launchTemplate = b.launchFlex
+	classic, flex, err := buildTemplateLaunch(request.Options, buildLaunchOptions(request))
+	if err != nil {
+		return err
 	}
 	// The response is the most reliable source of the job ID, so an interrupt waits for it.
 	ctx, cancel := wait.WithGracePeriod(ctx)
 	defer cancel()
-	response, err := launchTemplate(ctx, request)
+	var response *api.Job
+	if location := gcp.Location(job.GetLocation(request.Options)); classic != nil {
+		response, err = b.client.LaunchClassic(ctx, location, request.Options.TemplateLocation(), classic)
+	} else {
+		if spec := decodeFlexSpec(request.Source); spec != nil {
+			flex.ContainerSpec, flex.ContainerSpecGcsPath = spec, ""
+		}
+		response, err = b.client.LaunchFlex(ctx, location, flex)
+	}
 	if err != nil {
 		return err
 	}
-	request.Launch.JobID = response.Id
-	if response.Type != "" && b.kind != options.Flex {
+	if request.Launch.JobID = response.Id; response.Type != "" && classic != nil {
 		request.Launch.Type = job.Type(response.Type)
 	}
 	return nil
 }
 
-func (b *jobBackend) launchClassic(ctx context.Context, request *backend.SubmitRequest) (*api.Job, error) {
-	launch, err := buildClassicLaunch(request.Options, buildLaunchOptions(request))
-	if err != nil {
-		return nil, err
+// BuildLaunchRequest returns the request with which another client launches a template. It has none of
+// the labels by which the provider tracks its own jobs.
+func (d *Driver) BuildLaunchRequest(ctx context.Context, desired *options.Resolved) (url, body string, err error) {
+	if desired.TemplateLocation() != "" && (desired.ChecksTemplate() || desired.DependsOnTemplate()) {
+		if stored, err := d.getCachedTemplate(ctx, desired); err == nil { // the service may be able to read it
+			desired = desired.ForTemplate(stored.Template)
+		}
 	}
-	return b.client.LaunchClassic(ctx, gcp.Location(job.GetLocation(request.Options)), request.Options.TemplateLocation(), launch)
+	classic, flex, err := buildTemplateLaunch(desired, options.Launch{Labels: d.defaults.GetEffectiveLabels(desired, d)})
+	if err != nil {
+		return "", "", err
+	}
+	location := gcp.Location(job.GetLocation(desired))
+	if classic != nil {
+		encoded, err := json.Marshal(classic)
+		return d.client.FormatClassicLaunchURL(location, desired.TemplateLocation()), string(encoded), err
+	}
+	encoded, err := json.Marshal(api.LaunchFlexTemplateRequest{LaunchParameter: flex})
+	return d.client.FormatFlexLaunchURL(location), string(encoded), err
 }
 
-func (b *jobBackend) launchFlex(ctx context.Context, request *backend.SubmitRequest) (*api.Job, error) {
-	launch, err := buildFlexLaunch(request.Options, buildLaunchOptions(request))
+// buildTemplateLaunch returns the parameters of a classic launch, or else of a Flex launch.
+func buildTemplateLaunch(
+	desired *options.Resolved, launch options.Launch,
+) (classic *api.LaunchTemplateParameters, flex *api.LaunchFlexTemplateParameter, err error) {
+	environment, err := desired.BuildTemplateEnvironment(launch)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if spec := decodeFlexSpec(request.Source); spec != nil {
-		launch.ContainerSpec, launch.ContainerSpecGcsPath = spec, ""
+	var mapping map[string]string
+	if launch.Update {
+		mapping = desired.Entries(options.TransformNameMapping)
 	}
-	return b.client.LaunchFlex(ctx, gcp.Location(job.GetLocation(request.Options)), launch)
+	name, parameters := desired.Text(options.Name), desired.BuildTemplateParameters()
+	if desired.Kind == options.Classic {
+		classic = &api.LaunchTemplateParameters{JobName: name, Parameters: parameters, Update: launch.Update, TransformNameMapping: mapping}
+		classic.Environment, err = convertFromFields[api.RuntimeEnvironment](environment)
+		return classic, nil, err
+	}
+	flex = &api.LaunchFlexTemplateParameter{
+		JobName: name, Parameters: parameters, Update: launch.Update, TransformNameMappings: mapping,
+		ContainerSpecGcsPath: desired.TemplateLocation(), LaunchOptions: desired.Entries(options.LaunchOptions),
+	}
+	if image := desired.Text(options.Image); image != "" {
+		flex.ContainerSpec = &api.ContainerSpec{Image: image, SdkInfo: &api.SDKInfo{Language: strings.ToUpper(string(desired.SDK()))}}
+	}
+	flex.Environment, err = convertFromFields[api.FlexTemplateRuntimeEnvironment](environment)
+	return nil, flex, err
 }

@@ -54,7 +54,8 @@ func (b *jobBackend) ListSuccessors(ctx context.Context, current job.Record, sea
 	if len(search.Names) == 0 && b.getPrefetcher(current.Ref().Location).excludesParallelJobs(current.ID, search.BaseNames) {
 		return nil, nil
 	}
-	finder := successorFinder{jobBackend: b, current: current, search: search, descendantIDs: append([]string{current.ID}, search.EarlierJobIDs...)}
+	descendantIDs := append([]string{current.ID}, search.EarlierJobIDs...)
+	finder := successorFinder{jobBackend: b, current: current, search: search, descendantIDs: descendantIDs}
 	err := finder.findAll(ctx)
 	return finder.successors, classifyError(err)
 }
@@ -133,7 +134,8 @@ func (f *successorFinder) inspectJob(ctx context.Context, ref job.Ref, listed *a
 		return err
 	}
 	state, token := getState(response), response.Labels[options.LaunchLabel]
-	mayReplace := ref.Name == f.current.Name() && f.current.State == job.Running && (state.IsStarting() || response.ReplaceJobId == f.current.ID)
+	hasCurrentName := ref.Name == f.current.Name() && f.current.State == job.Running
+	mayReplace := hasCurrentName && (state.IsStarting() || response.ReplaceJobId == f.current.ID)
 	switch {
 	case slices.ContainsFunc(f.descendantIDs, func(id string) bool { return backend.IsSuccessorToken(token, id) }):
 		if !state.IsStopped() {

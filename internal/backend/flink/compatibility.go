@@ -48,7 +48,8 @@ func checkOperators(current, planned []operator) error {
 	}
 	slices.Sort(missingNames)
 	return fmt.Errorf("the new pipeline lacks these operators of the running job, so Flink could not restore their state:\n- %s\n\n"+
-		"An operator is named after its transform and its DoFn class. Restore the names, or set flink = { allow_non_restored_state = true } to discard that state",
+		"An operator is named after its transform and its DoFn class. "+
+		"Restore the names, or set flink = { allow_non_restored_state = true } to discard that state",
 		strings.Join(missingNames, "\n- "))
 }
 

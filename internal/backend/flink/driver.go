@@ -29,7 +29,8 @@ func NewDriver(connector *rest.Connector, defaultEndpoint string, defaults job.D
 	return &Driver{connector: connector, defaultEndpoint: defaultEndpoint, defaults: defaults}
 }
 
-var errMissingEndpoint = errors.New(`the cluster's URL is not set. Set endpoint on the resource, or flink = { endpoint = "..." } on the provider`)
+var errMissingEndpoint = errors.New(`the cluster's URL is not set. ` +
+	`Set endpoint on the resource, or flink = { endpoint = "..." } on the provider`)
 
 // getCluster returns the cluster at endpoint, or at the provider's if endpoint is empty.
 func (d *Driver) getCluster(endpoint string) (*cluster, error) {

@@ -1,13 +1,12 @@
 package flink
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"math"
 	"regexp"
 	"strconv"
-	"strings"
 
+	"terraform.local/terraform-provider-beam/internal/backend"
 	rest "terraform.local/terraform-provider-beam/internal/flink"
 )
 
@@ -19,9 +18,7 @@ const lineageLength = 24
 var jobIDPattern = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 // deriveID returns 32 hexadecimal digits that depend only on parts.
-func deriveID(parts ...string) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))[:32]
-}
+func deriveID(parts ...string) string { return backend.HashStrings(parts...)[:32] }
 
 // deriveInitialID returns the ID that precedes the first job of the launch with token.
 func deriveInitialID(token string) string { return deriveID("job", token)[:lineageLength] + "00000000" }

@@ -22,7 +22,8 @@ import (
 const slotReleaseTimeout = 5 * time.Second
 
 // Without Beam's own option, the job's Impulse sources finish at once, and no checkpoint or savepoint completes.
-var errMissingPortableInterval = errors.New("the jar holds a streaming pipeline without a checkpoint interval, so its job could never be stopped with a savepoint. " +
+var errMissingPortableInterval = errors.New("the jar holds a streaming pipeline without a checkpoint interval, " +
+	"so its job could never be stopped with a savepoint. " +
 	"Build it with --checkpointing_interval=10000")
 
 // sourceData is job.Source.Data. Its JSON is part of the state format.
@@ -189,14 +190,17 @@ func (b *jobBackend) checkNameAvailable(ctx context.Context, request backend.Sub
 func (b *jobBackend) checkCompatibility(ctx context.Context, request backend.SubmitRequest, plan rest.Plan) error {
 	config := request.Options
 	if plan.Type != rest.TypeStreaming {
-		return errors.New("the new pipeline is a batch job, which cannot take the running job's state. To replace the job, apply with -replace on this resource")
+		return errors.New("the new pipeline is a batch job, which cannot take the running job's state. " +
+			"To replace the job, apply with -replace on this resource")
 	}
 	running, err := b.GetJob(ctx, request.Current.ID)
 	if err != nil {
 		return err
 	}
-	maxParallelism, _ := strconv.Atoi(cmp.Or(config.Text(options.MaxParallelism), config.Entries(options.FlinkConfiguration)["pipeline.max-parallelism"])) // unset is 0
-	if err := checkMaxParallelism(running.Vertices, getPlannedParallelism(plan), maxParallelism); err != nil || config.Is(options.AllowNonRestoredState) {
+	maxParallelism, _ := strconv.Atoi(cmp.Or(config.Text(options.MaxParallelism),
+		config.Entries(options.FlinkConfiguration)["pipeline.max-parallelism"])) // unset is 0
+	err = checkMaxParallelism(running.Vertices, getPlannedParallelism(plan), maxParallelism)
+	if err != nil || config.Is(options.AllowNonRestoredState) {
 		return err
 	}
 	data, ok := decodeSourceData(request.Current.Source)
@@ -222,7 +226,8 @@ func (b *jobBackend) checkSlots(ctx context.Context, name string, requiredCount 
 		if time.Now().Before(deadline) {
 			return false, nil
 		}
-		return true, fmt.Errorf("the pipeline needs %d task slots, but only %d of the cluster's %d are available to it. Lower parallelism, or add TaskManagers",
+		return true, fmt.Errorf("the pipeline needs %d task slots, but only %d of the cluster's %d are available to it. "+
+			"Lower parallelism, or add TaskManagers",
 			requiredCount, availableCount, overview.SlotCount)
 	})
 }

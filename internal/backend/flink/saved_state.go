@@ -57,7 +57,8 @@ func (b *jobBackend) readFinalCheckpoints(ctx context.Context, details rest.Job)
 
 func convertTerminatedJob(details rest.Job, checkpoints rest.Checkpoints, config rest.CheckpointConfig) job.Status {
 	status := job.Status{
-		State:      map[rest.JobState]job.State{rest.StateFinished: job.Done, rest.StateFailed: job.Failed, rest.StateCanceled: job.Cancelled}[details.State],
+		State: map[rest.JobState]job.State{rest.StateFinished: job.Done, rest.StateFailed: job.Failed,
+			rest.StateCanceled: job.Cancelled}[details.State],
 		SavedState: &job.RestorePoint{},
 	}
 	if len(details.Vertices) == 0 {

@@ -24,7 +24,8 @@ const (
 	savepointRetryInterval = time.Second
 )
 
-var errMissingSavepointDirectory = errors.New("a stop with a savepoint needs savepoint_directory, since the cluster does not set execution.checkpointing.savepoint-dir")
+var errMissingSavepointDirectory = errors.New("a stop with a savepoint needs savepoint_directory, " +
+	"since the cluster does not set execution.checkpointing.savepoint-dir")
 
 func (b *jobBackend) StopJob(ctx context.Context, current job.Record, mode string) (result backend.StopResult, err error) {
 	if current.IsBatch() {
@@ -146,10 +147,12 @@ func (s *stopOperation) handleSavepointFailure(ctx context.Context, cause string
 	if err != nil {
 		return err
 	}
-	if completed := checkpoints.Latest.Completed; completed != nil && (!config.IsRetainedOnCancellation() || strings.HasPrefix(completed.Path, "<")) {
+	completed := checkpoints.Latest.Completed
+	if completed != nil && (!config.IsRetainedOnCancellation() || strings.HasPrefix(completed.Path, "<")) {
 		return &backend.JobError{
 			Cause:    errors.New("the job keeps restarting, so it can take no savepoint, and a cancel would delete its last checkpoint"),
-			Messages: formatExceptions(exceptions), Advice: "Remove the cause of the restarts. To discard the job's state instead, cancel the job in Flink.",
+			Messages: formatExceptions(exceptions), Advice: "Remove the cause of the restarts. " +
+				"To discard the job's state instead, cancel the job in Flink.",
 		}
 	}
 	s.session.Logf(ctx, "cancelling %s, which keeps restarting", s.ref.ID)
@@ -162,5 +165,6 @@ func isCausedByRestart(cause string) bool {
 	return restartCausePattern.MatchString(cause)
 }
 
-var restartCausePattern = regexp.MustCompile(`(?i)not all required tasks|not being executed|not in state RUNNING|is not running|failover|coordinator is suspending|task has failed|task failure|not ready|` +
+var restartCausePattern = regexp.MustCompile(`(?i)not all required tasks|not being executed|not in state RUNNING|is not ` +
+	`running|failover|coordinator is suspending|task has failed|task failure|not ready|` +
 	`task is closing|JobManager is initializing|not known or in state running|received cancellation from one of its inputs`)
