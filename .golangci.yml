@@ -25,9 +25,11 @@ linters:
     - errorlint
     - exhaustive
     - forcetypeassert
+    - gocyclo
     - godot
     - govet
     - ineffassign
+    - lll
     - makezero
     - misspell
     - nilerr
@@ -60,7 +62,7 @@ linters:
         no-terraform:
           list-mode: lax
           files:
-            - "**/internal/{diagnostic,redact,wait,options,job,backend,lifecycle,gcp,flink,program,simulator,startup}/**"
+            - "**/internal/{diagnostic,redact,wait,options,job,backend,lifecycle,namedjob,gcp,flink,program,simulator,startup}/**"
             - "**/cmd/dataflow-sim/**"
             - "!$test"
           deny:
@@ -77,7 +79,7 @@ linters:
         no-dataflow-types:
           list-mode: lax
           files:
-            - "**/internal/{options,job,lifecycle,resources,datasources,actions,validators,tf,provider}/**"
+            - "**/internal/{options,job,lifecycle,namedjob,resources,datasources,actions,validators,tf,provider}/**"
             - "**/internal/backend/*.go"
             - "!$test"
           deny:
@@ -161,13 +163,14 @@ linters:
             - terraform.local/terraform-provider-beam/internal/options
         resources:
           list-mode: lax
-          files: ["**/internal/{resources,datasources,actions}/**", "!$test"]
+          files: ["**/internal/{resources,datasources,actions,namedjob}/**", "!$test"]
           deny: *other-layers
           allow:
             - terraform.local/terraform-provider-beam/internal/backend
             - terraform.local/terraform-provider-beam/internal/diagnostic
             - terraform.local/terraform-provider-beam/internal/job
             - terraform.local/terraform-provider-beam/internal/lifecycle
+            - terraform.local/terraform-provider-beam/internal/namedjob
             - terraform.local/terraform-provider-beam/internal/options
             - terraform.local/terraform-provider-beam/internal/providerdata
             - terraform.local/terraform-provider-beam/internal/tf
@@ -203,6 +206,7 @@ linters:
           files: ["**/internal/acctest/**", "!$test"]
           deny: *other-layers
           allow:
+            - terraform.local/terraform-provider-beam/internal/acctest
             - terraform.local/terraform-provider-beam/internal/provider
             - terraform.local/terraform-provider-beam/internal/resources
             - terraform.local/terraform-provider-beam/internal/simulator

@@ -25,8 +25,8 @@ func TestDiscoverJobs_StaysWithinMonitoringQuota(t *testing.T) {
 			}
 		}
 		driver := NewDriver(gcp.New(gcp.Config{AccessToken: "simulated", DataflowEndpoint: "http://127.0.0.1/v1b3/", Transport: sim.Transport()}), job.Defaults{})
-		driver.readLimiter.SetLimit(driver.discoveryLimiter.Limit() / scale)
-		driver.readLimiter.SetBurst(driver.discoveryLimiter.Burst() / scale)
+		driver.readLimiter.SetLimit(driver.readLimiter.Limit() / scale)
+		driver.readLimiter.SetBurst(driver.readLimiter.Burst() / scale)
 		results, err := driver.DiscoverJobs(t.Context(), options.Classic, Query{Location: location}, 0, true)
 		if err != nil {
 			t.Fatal(err)
