@@ -100,13 +100,9 @@ func (v *validator) findDetachedSubmission() (attributePath, bool) {
 	if mode, origin := v.getEffective(flinkAttachedMode); mode.Text == textFalse && v.isReadByRunner(Lookup(Program, flinkAttachedMode)) {
 		return origin, true
 	}
-	if !v.runsFlinkCLI() {
-		return attributePath{}, false
-	}
-	for _, word := range v.Items(Command)[1:] {
-		if word == "-d" || word == "--detached" || word == "run-application" {
-			return attributePath{attribute: Command, item: word}, true
-		}
+	isDetachWord := func(word string) bool { return word == "-d" || word == "--detached" || word == "run-application" }
+	if words := Filter(v.Items(Command), isDetachWord); len(words) > 0 && v.runsFlinkCLI() {
+		return attributePath{attribute: Command, item: words[0]}, true
 	}
 	return attributePath{}, false
 }
@@ -155,7 +151,8 @@ func (v *validator) checkCollision(alias Alias, key, argument string, origin att
 	}
 	sent := v.values[option.Name]
 	if option.Type.isCollection() {
-		sent = v.getLaunchValues(Launch{Labels: v.Entries(Labels)}).options[option.Name]
+		values, _ := v.getLaunchValues(Launch{Labels: v.Entries(Labels)})
+		sent = values[option.Name]
 	}
 	own, _ := v.tryParseValue(option, alias.Decode(key, argument), origin)
 	if sent.IsSet() && !sent.Unknown && !v.AreEquivalent(option, own, sent) {

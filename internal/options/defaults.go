@@ -30,15 +30,8 @@ var defaultableOptions = Filter(All, func(option *Option) bool {
 // BuildDefaultOptionsAttribute returns the provider's attribute as a group with the defaultable options as its members.
 func BuildDefaultOptionsAttribute() *Option {
 	attribute, serviceGroup := &Option{Name: DefaultOptions, Type: Group}, *serviceOptionsGroup
-	serviceGroup.Members = nil
-	for _, option := range defaultableOptions {
-		if option.IsNested() {
-			serviceGroup.Members = append(serviceGroup.Members, option)
-		} else {
-			attribute.Members = append(attribute.Members, option)
-		}
-	}
-	attribute.Members = append(attribute.Members, &serviceGroup)
+	serviceGroup.Members = Filter(defaultableOptions, (*Option).IsNested)
+	attribute.Members = append(Filter(defaultableOptions, func(option *Option) bool { return !option.IsNested() }), &serviceGroup)
 	attribute.Help = "Options for every Dataflow job that does not set them. " +
 		"A change takes effect at a job's next launch, and never causes one. " +
 		"A job skips a default that its kind, SDK, type or own options exclude."
@@ -92,9 +85,7 @@ func (r *Resolved) WithDefaults(defaults Defaults) *Resolved {
 
 // WithOnlyDefaults returns r without the defaults that are not named.
 func (r *Resolved) WithOnlyDefaults(names ...string) *Resolved {
-	kept := maps.Clone(r.GetDefaults())
-	maps.DeleteFunc(kept, func(name string, _ any) bool { return !slices.Contains(names, name) })
-	return r.WithDefaults(kept)
+	return r.WithDefaults(omitKeys(r.GetDefaults(), func(name string) bool { return !slices.Contains(names, name) }))
 }
 
 // placementOptions exclude each other, so the resource's choice of one overrides a default for any.
@@ -136,15 +127,13 @@ func (r *Resolved) mergeDefaults() {
 
 // omitEntries returns the entries of a map option whose normalized keys are not in omitted.
 func omitEntries(option *Option, entries map[string]any, omitted map[string]string) map[string]any {
-	kept := maps.Clone(entries)
-	maps.DeleteFunc(kept, func(key string, _ any) bool {
+	return omitKeys(entries, func(key string) bool {
 		if option.Rule.Key != nil {
 			key, _ = option.Rule.Key.Normalize(key)
 		}
 		_, isOmitted := omitted[key]
 		return isOmitted
 	})
-	return kept
 }
 
 // FormatEffectiveOptions returns the value of each defaultable option that is set: collections as JSON, and others as
@@ -235,8 +224,8 @@ func (r *Resolved) findConflicts() []diagnostic.Diagnostic {
 // DefaultsDependOnTemplate reports whether the template's SDK or job type can exclude one of provided.
 func (r *Resolved) DefaultsDependOnTemplate(provided Defaults) bool {
 	return r.ChecksTemplate() && !r.DisablesDefaults() && slices.ContainsFunc(defaultableOptions, func(option *Option) bool {
-		IsConditional := option.constraints.needs != 0 || len(option.listSDKs()) < len(SDKs) || option.Name == UseRunnerV2
-		return IsConditional && provided[option.Name] != nil && option.On(r.Kind)
+		isConditional := option.constraints.needs != 0 || len(option.listSDKs()) < len(SDKs) || option.Name == UseRunnerV2
+		return isConditional && provided[option.Name] != nil && option.On(r.Kind)
 	})
 }
 
@@ -262,8 +251,7 @@ func (r *Resolved) RetainDefaults(provided Defaults, previous *Resolved) *Resolv
 		}
 		if entries, isMap := raw.(map[string]any); isMap && option.Type == Map {
 			added := omitEntries(option, entries, previous.Entries(name))
-			moved := maps.Clone(entries)
-			maps.DeleteFunc(moved, func(key string, _ any) bool { return added[key] != nil })
+			moved := omitKeys(entries, func(key string) bool { return added[key] != nil })
 			stored, _ := retained[name].(map[string]any)
 			maps.Copy(moved, stored)
 			retained[name] = moved

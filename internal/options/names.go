@@ -56,6 +56,7 @@ const (
 	maxCacheMemory            = "max_cache_memory_usage_mb"
 	workerCache               = "worker_cache_mb"
 	ImpersonateServiceAccount = "impersonate_service_account"
+	AutoscalingSchedules      = "autoscaling_schedules"
 	TemplateOutput            = "template_location"
 
 	networkTags          = "service_options.network_tags"
@@ -81,6 +82,7 @@ const (
 	WaitDone         = "done"
 	Drain            = "drain"
 	Cancel           = "cancel"
+	Savepoint        = "savepoint"
 	DrainThenCancel  = "drain_then_cancel"
 	DrainAndRelaunch = "drain_and_relaunch"
 	PolicyDelete     = "DELETE"

@@ -21,7 +21,7 @@ const (
 	List
 	Set
 	Map
-	// Object is an option with named fields, which are its Members. Its Value is the text that Option.codec produces.
+	// Object is an option with named fields, which are its Members. Only worker_accelerator has this type.
 	Object
 	// Group is a nested attribute. Its Members are options named GROUP.NAME.
 	Group
@@ -112,8 +112,6 @@ type Option struct {
 	isSetting bool
 	// constraints are the option's rules that involve other options or the job type.
 	constraints constraints
-	// codec converts an Object between its fields and its text.
-	codec *objectCodec
 	// startsNoJob marks a Reserved option with which a launch creates no running job.
 	startsNoJob bool
 	// index is the position in All.
@@ -240,14 +238,8 @@ func (f Flag) exists() bool { return f.Name != "" || f.Switches != nil }
 
 // ListNames lists every name under which the SDK reads the option.
 func (f Flag) ListNames() []string {
-	var names []string
-	if f.Name != "" {
-		names = append(names, f.Name)
-	}
-	for _, value := range sortedKeys(f.Switches) {
-		names = append(names, f.Switches[value])
-	}
-	return append(names, f.Aliases...)
+	switches := MapSlice(sortedKeys(f.Switches), func(value string) string { return f.Switches[value] })
+	return Filter(slices.Concat([]string{f.Name}, switches, f.Aliases), func(name string) bool { return name != "" })
 }
 
 // Kind is a way to launch a job. Kinds combine as a bit set.

@@ -23,50 +23,45 @@ type Launch struct {
 	Async bool
 }
 
-// launchValues is the content of one launch.
-type launchValues struct {
-	// options holds the options to render as flags or API fields. The raw lists include the options sent as items.
-	options    map[string]Value
-	parameters map[string]string
-}
-
-func (r *Resolved) getLaunchValues(launch Launch) launchValues {
-	values := launchValues{options: maps.Clone(r.values), parameters: maps.Collect(maps.All(r.Entries(Parameters)))}
-	values.options[Labels] = Value{Entries: launch.Labels}
+// getLaunchValues returns the options to render as flags or API fields, and the parameters. The raw lists in values
+// include the options that are sent as items.
+func (r *Resolved) getLaunchValues(launch Launch) (values map[string]Value, parameters map[string]string) {
+	values, parameters = maps.Clone(r.values), maps.Collect(maps.All(r.Entries(Parameters)))
+	values[Labels] = Value{Entries: launch.Labels}
 	if !launch.Restore {
-		delete(values.options, CreateFromSnapshot)
+		delete(values, CreateFromSnapshot)
 	}
 	if !launch.Update {
-		delete(values.options, TransformNameMapping)
+		delete(values, TransformNameMapping)
 	}
 	if r.Kind == Flex && r.Has(networkTags) && !r.Has(launcherNetworkTags) {
-		r.addItems(values.options, Experiments, Lookup(Flex, launcherNetworkTags).Item.format(r.values[networkTags]))
+		r.addItems(values, Experiments, Lookup(Flex, launcherNetworkTags).Item.format(r.values[networkTags]))
 	}
 	for name, value := range r.values {
 		option := Lookup(r.Kind, name)
-		if option.isSetting || option.SetAfterLaunch(r.Kind) || r.addRawItems(values.options, option) {
-			delete(values.options, name)
+		if option.isSetting || option.SetAfterLaunch(r.Kind) || r.addRawItems(values, option) {
+			delete(values, name)
 			continue
 		}
-		if !option.Type.isCollection() && r.moveToParameters(values, option) {
+		if !option.Type.isCollection() && r.moveToParameters(values, parameters, option) {
 			continue
 		}
 		if option.Bundles != nil && (r.Kind == Classic || !option.hasFlags()) {
-			r.addItems(values.options, Experiments, option.Bundles[value.Text]...)
+			r.addItems(values, Experiments, option.Bundles[value.Text]...)
 		}
 		if option.isSentAsItem(r.Kind) {
-			delete(values.options, name)
-			r.addItems(values.options, option.Item.List, option.Item.format(value))
+			delete(values, name)
+			r.addItems(values, option.Item.List, option.Item.format(value))
 		}
 	}
 	// A collection is complete only after the loop above has added its items.
 	for name := range r.rawForms {
 		if option := Lookup(r.Kind, name); option.Type.isCollection() {
-			r.moveToParameters(values, option)
+			r.moveToParameters(values, parameters, option)
 		}
 	}
-	maps.DeleteFunc(values.options, func(_ string, value Value) bool { return !value.IsSet() })
-	return values
+	maps.DeleteFunc(values, func(_ string, value Value) bool { return !value.IsSet() })
+	return values, parameters
 }
 
 // addItems adds the non-empty items to list. Templates take service options as experiments.
@@ -92,16 +87,16 @@ func (r *Resolved) addRawItems(values map[string]Value, option *Option) bool {
 
 // moveToParameters sends the option as a parameter if it is configured as one, or if the template declares it. It
 // reports whether the option is then sent only as a parameter.
-func (r *Resolved) moveToParameters(values launchValues, option *Option) (isMoved bool) {
-	value, isSent := values.options[option.Name]
+func (r *Resolved) moveToParameters(values map[string]Value, parameters map[string]string, option *Option) (isMoved bool) {
+	value, isSent := values[option.Name]
 	for _, form := range r.rawForms[option.Name] {
 		switch {
 		case form.attribute != Parameters || !isSent || option.Name == Labels && r.OnDataflow():
 			continue
 		case form.isVerbatim && (!option.Type.isCollection() || form.value.Equal(value)):
-			values.parameters[form.key] = form.text
+			parameters[form.key] = form.text
 		case form.isDeclared:
-			values.parameters[form.key] = form.alias.formatArgument(value)
+			parameters[form.key] = form.alias.formatArgument(value)
 		default:
 			continue
 		}
@@ -109,7 +104,7 @@ func (r *Resolved) moveToParameters(values launchValues, option *Option) (isMove
 		isMoved = isMoved || form.alias.SDK != "" && (r.SDK() == "" || form.alias.SDK == r.SDK())
 	}
 	if isMoved {
-		delete(values.options, option.Name)
+		delete(values, option.Name)
 	}
 	return isMoved
 }
@@ -149,41 +144,35 @@ func (o *Option) formatFlags(sdk SDK, value Value) []string {
 	if sdk != Python && !flag.Repeated {
 		items = []string{strings.Join(items, ",")}
 	}
-	flags := make([]string, len(items))
-	for i, item := range items {
-		flags[i] = flag.Name + "=" + item
-	}
-	return flags
+	return addPrefix(flag.Name+"=", items)
 }
 
 // BuildArguments returns a program's flags, one per argument.
 func (r *Resolved) BuildArguments(launch Launch) []string {
-	sdk, values, enabled := r.SDK(), r.getLaunchValues(launch), Value{Text: textTrue}
+	sdk, enabled := r.SDK(), Value{Text: textTrue}
+	values, parameters := r.getLaunchValues(launch)
 	if launch.Update {
-		values.options[update] = enabled
+		values[update] = enabled
 		if sdk == Python {
-			values.options[Streaming] = enabled // Python validates --update before it detects an unbounded source
+			values[Streaming] = enabled // Python validates --update before it detects an unbounded source
 		}
 	}
 	if launch.Async {
-		values.options[async] = enabled
+		values[async] = enabled
 	}
-	if _, isSent := values.options[Runner]; isSent && r.usesTestDataflowRunner() {
-		values.options[Runner] = Value{Text: testDataflowRunner}
+	if _, isSent := values[Runner]; isSent && r.usesTestDataflowRunner() {
+		values[Runner] = Value{Text: testDataflowRunner}
 	}
 	var flags []string
-	for _, option := range sortOptions(r.Kind, sortedKeys(values.options)) {
-		flags = append(flags, option.formatFlags(sdk, values.options[option.Name])...)
+	for _, option := range sortOptions(r.Kind, sortedKeys(values)) {
+		flags = append(flags, option.formatFlags(sdk, values[option.Name])...)
 	}
 	// The pipeline's own flags come last, so that they override a Beam flag that argparse takes for their abbreviation.
 	flags = append(flags, r.Items(additionalPipelineOptions)...)
-	for _, key := range sortedKeys(values.parameters) {
-		flags = append(flags, key+"="+values.parameters[key])
+	for _, key := range sortedKeys(parameters) {
+		flags = append(flags, key+"="+parameters[key])
 	}
-	for i := range flags {
-		flags[i] = "--" + flags[i]
-	}
-	return flags
+	return addPrefix("--", flags)
 }
 
 // BuildCommand returns command followed by the flags of BuildArguments. A flag of command that argparse could
@@ -222,7 +211,7 @@ func (r *Resolved) BuildTemplateEnvironment(launch Launch) (map[string]any, erro
 		return nil, fmt.Errorf(`%s must be spelled for the template's language, which could not be read from it. Set sdk, such as sdk = "java"`,
 			strings.Join(names, ", "))
 	}
-	values := r.getLaunchValues(launch).options
+	values, _ := r.getLaunchValues(launch)
 	extra := slices.Clone(r.Items(additionalPipelineOptions))
 	for _, name := range sortedKeys(values) {
 		if option := Lookup(r.Kind, name); option.ViaPipelineOptions(r.Kind) {
@@ -246,7 +235,7 @@ func (r *Resolved) BuildTemplateEnvironment(launch Launch) (map[string]any, erro
 
 // BuildTemplateParameters returns the parameters of a template launch, including secret_parameters_wo.
 func (r *Resolved) BuildTemplateParameters() map[string]string {
-	parameters := r.getLaunchValues(Launch{}).parameters
+	_, parameters := r.getLaunchValues(Launch{})
 	maps.Copy(parameters, r.Entries(SecretParameters))
 	return parameters
 }

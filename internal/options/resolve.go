@@ -66,16 +66,10 @@ func (r *Resolved) resolve(config Config, template *Template) *Resolved {
 
 // parseAttributes parses the top-level attributes, or the members of the group that prefix names.
 func (r *Resolved) parseAttributes(prefix string, attributes map[string]any) {
-	var names []string
-	for name, raw := range attributes {
-		if raw != nil {
-			names = append(names, prefix+name)
-		}
-	}
-	slices.Sort(names)
-	for _, name := range names {
-		option, raw, origin := Lookup(r.Kind, name), attributes[name[len(prefix):]], attributePath{attribute: name}
-		if option == nil || option.Presence == Reserved && !r.isExported {
+	for _, key := range sortedKeys(attributes) {
+		name := prefix + key
+		option, raw, origin := Lookup(r.Kind, name), attributes[key], attributePath{attribute: name}
+		if raw == nil || option == nil || option.Presence == Reserved && !r.isExported {
 			continue
 		}
 		if members, isObject := raw.(map[string]any); isObject && option.Type == Group {
@@ -139,11 +133,6 @@ func (r *Resolved) reportError(origin attributePath, summary, format string, arg
 
 func (r *Resolved) addDiagnostic(finding diagnostic.Diagnostic) {
 	r.Diagnostics = append(r.Diagnostics, finding)
-}
-
-// SortedSet returns the distinct items in order.
-func SortedSet(items []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(items)))
 }
 
 func (o *Option) isUnsetValue(value Value) bool {
@@ -212,19 +201,13 @@ func (r *Resolved) parseValueKeepingFalse(option *Option, raw any, origin attrib
 	return value
 }
 
-// objectCodec converts an Object between its normalized fields and its text.
-type objectCodec struct {
-	encode func(fields map[string]string) string
-	decode func(text string) map[string]string
-}
-
 func (r *Resolved) parseObject(option *Option, raw map[string]any, origin attributePath) Value {
 	diagnosticCount := len(r.Diagnostics)
 	fields, isUnknown := r.parseFields(option, raw, origin)
 	if isUnknown || len(r.Diagnostics) > diagnosticCount {
 		return Value{Unknown: isUnknown}
 	}
-	return Value{Text: option.codec.encode(fields)}
+	return Value{Text: encodeAccelerator(fields)}
 }
 
 // parseFields returns the normalized value of each member of an object, and whether one of them is unknown.

@@ -94,10 +94,8 @@ func (a Alias) Decode(name, argument string) any {
 func (a Alias) decodeMap(argument string) any {
 	switch flag := a.Flag(); {
 	case flag.PairSeparator == "," && !flag.Repeated:
-		var pairs []string
-		for pair := range slices.Chunk(strings.Split(argument, ","), 2) {
-			pairs = append(pairs, strings.Join(pair, ","))
-		}
+		chunks := slices.Collect(slices.Chunk(strings.Split(argument, ","), 2))
+		pairs := MapSlice(chunks, func(pair []string) string { return strings.Join(pair, ",") })
 		return DecodePairs(pairs, flag.PairSeparator)
 	case flag.PairSeparator != "" && !flag.Repeated:
 		return DecodePairs(strings.Split(argument, ","), flag.PairSeparator)
@@ -223,10 +221,7 @@ func (o *Option) listItemNames() []string {
 	if o.Item != nil {
 		items = slices.Concat(items, []string{o.Item.Name}, slices.Collect(maps.Values(o.Item.Entries)), sortedKeys(o.Item.Aliases))
 	}
-	for i, item := range items {
-		items[i] = getItemName(item)
-	}
-	return slices.DeleteFunc(SortedSet(items), func(name string) bool { return name == "" })
+	return slices.DeleteFunc(SortedSet(MapSlice(items, getItemName)), func(name string) bool { return name == "" })
 }
 
 func getItemName(item string) string {
@@ -256,11 +251,7 @@ func findItemOption(item string) (*Option, any) {
 
 // ToJSONList converts items to the representation of a Config.
 func ToJSONList(items []string) []any {
-	list := make([]any, len(items))
-	for i, item := range items {
-		list[i] = item
-	}
-	return list
+	return MapSlice(items, func(item string) any { return item })
 }
 
 // DecodePairs splits each pair into a key and a value at its first separator.

@@ -194,12 +194,7 @@ func (r *Resolved) addRawForm(form rawForm) {
 
 // isOnlyRaw reports whether every path that sets the option is one of its raw forms that satisfies isIncluded.
 func (r *Resolved) isOnlyRaw(name string, isIncluded func(rawForm) bool) bool {
-	count := 0
-	for _, form := range r.rawForms[name] {
-		if isIncluded(form) {
-			count++
-		}
-	}
+	count := len(Filter(r.rawForms[name], isIncluded))
 	return count > 0 && count >= len(r.origins[name])
 }
 

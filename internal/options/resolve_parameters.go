@@ -185,13 +185,7 @@ func (r *Resolved) hasParameter(key string) bool {
 }
 
 // listDeclaredForms returns the declared parameters that carry an option.
-func (r *Resolved) listDeclaredForms() (declared []rawForm) {
-	for _, name := range sortedKeys(r.rawForms) {
-		for _, form := range r.rawForms[name] {
-			if form.isDeclared && name != Labels {
-				declared = append(declared, form)
-			}
-		}
-	}
-	return declared
+func (r *Resolved) listDeclaredForms() []rawForm {
+	forms := slices.Concat(MapSlice(sortedKeys(r.rawForms), func(name string) []rawForm { return r.rawForms[name] })...)
+	return Filter(forms, func(form rawForm) bool { return form.isDeclared && form.alias.Option.Name != Labels })
 }

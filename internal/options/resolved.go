@@ -53,11 +53,8 @@ func (r *Resolved) getItemOrigin(list, item string) attributePath {
 
 // listAttributes returns every top-level attribute that sets an option.
 func (r *Resolved) listAttributes(name string) []string {
-	attributes := []string{getTopLevelName(r.getOrigin(name).attribute)}
-	for _, origin := range r.origins[name] {
-		attributes = append(attributes, getTopLevelName(origin.attribute))
-	}
-	return attributes
+	origins := append([]attributePath{r.getOrigin(name)}, r.origins[name]...)
+	return MapSlice(origins, func(origin attributePath) string { return getTopLevelName(origin.attribute) })
 }
 
 // Config returns the configuration before normalization. Callers must not modify it.
@@ -179,10 +176,7 @@ func EnablesStreamingEngine(experiment string) bool { return streamingEngineAlia
 
 // PublicConfig returns the configuration without its write-only values, for storage in state.
 func (r *Resolved) PublicConfig() Config {
-	config := maps.Clone(r.config)
-	delete(config, SecretParameters)
-	delete(config, SecretEnvironment)
-	return config
+	return omitKeys(r.config, func(name string) bool { return name == SecretParameters || name == SecretEnvironment })
 }
 
 // ChecksTemplate reports whether there is a template file, and a plan is to read it.

@@ -48,9 +48,7 @@ func (r *Resolved) parseSchedules(items []any) (value Value) {
 }
 
 func (r *Resolved) listSchedules() (schedules []schedule) {
-	if text := r.Text(AutoscalingSchedules); text != "" {
-		_ = json.Unmarshal([]byte(text), &schedules) // parseSchedules wrote it
-	}
+	_ = json.Unmarshal([]byte(r.Text(AutoscalingSchedules)), &schedules) // parseSchedules wrote it, or it is empty
 	return schedules
 }
 
@@ -168,14 +166,10 @@ func (r *Resolved) OmitScheduledValues(scaling map[string]string, now time.Time)
 		if crontabErr == nil && durationErr == nil && crontab.Next(now.Add(-duration-scheduleMargin)).After(now.Add(scheduleMargin)) {
 			continue
 		}
-		scaling = maps.Clone(scaling)
-		maps.DeleteFunc(scaling, func(name, value string) bool { return s[name] == value })
+		scaling = omitKeys(scaling, func(name string) bool { return s[name] == scaling[name] })
 	}
 	return scaling
 }
-
-// AutoscalingSchedules is the attribute that holds a job's schedules.
-const AutoscalingSchedules = "autoscaling_schedules"
 
 // The fields of a schedule, besides its name and the in-flight options.
 const (

@@ -17,11 +17,7 @@ func (o *Option) Description() string {
 		parts = append(parts, subject+" be "+o.Rule.Describe()+".")
 	}
 	if sdks := o.listSDKs(); len(sdks) < len(SDKs) && o.FieldOn != Templates {
-		var titles []string
-		for _, sdk := range sdks {
-			titles = append(titles, sdk.Title())
-		}
-		parts = append(parts, strings.Join(titles, " and ")+" only.")
+		parts = append(parts, strings.Join(MapSlice(sdks, SDK.Title), " and ")+" only.")
 	}
 	if o.Presence != Required && o.Presence != Computed && o.Presence != Reserved && o.Type != Group {
 		parts = append(parts, "Default: "+cmp.Or(o.Default, "none")+".")
@@ -73,9 +69,7 @@ func (o *Option) Spellings(sdk SDK) []string {
 	var spellings []string
 	switch flag := o.Flag(sdk); {
 	case flag.Switches != nil:
-		for _, value := range sortTrueFirst(flag.Switches) {
-			spellings = append(spellings, flag.Switches[value])
-		}
+		spellings = MapSlice(sortTrueFirst(flag.Switches), func(value string) string { return flag.Switches[value] })
 	case flag.Name != "":
 		spellings = []string{flag.Name}
 	case o.Bundles != nil:
@@ -91,10 +85,7 @@ func (o *Option) Spellings(sdk SDK) []string {
 			spellings = []string{list + o.Item.format(Value{Text: "VALUE"})}
 		}
 	}
-	for i := range spellings {
-		spellings[i] = "--" + spellings[i]
-	}
-	return spellings
+	return addPrefix("--", spellings)
 }
 
 func sortTrueFirst(byValue map[string]string) []string {

@@ -10,31 +10,23 @@ var flinkGroup = &Option{
 	Name: "flink", Change: Update, Only: Program | FlinkJar, Runners: []string{"flink", "portable"},
 	Help: "Options of the Flink runner.",
 	Members: []*Option{
-		{
-			Name: "master", Only: Program, Rule: wordRule, flags: java | python, flagName: "flink_master", Default: "`[auto]`",
-			Help: "The cluster's REST address as `HOST:PORT`, or `[local]`, `[auto]` or `[collection]`. " +
-				"A Go program uses `portable.job_endpoint` instead.",
-		},
+		newFlag("master", java|python, String, wordRule, "`[auto]`",
+			"The cluster's REST address as `HOST:PORT`, or `[local]`, `[auto]` or `[collection]`. "+
+				"A Go program uses `portable.job_endpoint` instead.").withFlagName("flink_master").withKinds(Program),
 		newFlag("parallelism", allSDKs, Int, optionalCountRule, clusterDefault, "The number of parallel instances of each operator.").
 			withKinds(Program),
 		newFlag("max_parallelism", java|python, Int, optionalCountRule, "derived from the parallelism",
 			"The number of key groups, which limits later rescaling. State cannot be restored with another value."),
-		{
-			Name: "attached_mode", Type: Bool, Only: Program, flags: java, Python: negatedFlag("attached_mode"), Default: defaultTrue,
-			Help: "Whether the program waits for the job. `beam_pipeline_job` rejects `false`; " +
-				"use `beam_flink_job` for a job that outlives the apply.",
-		},
+		newNegatedSwitch("attached_mode", "Whether the program waits for the job. `beam_pipeline_job` rejects `false`; "+
+			"use `beam_flink_job` for a job that outlives the apply.").withKinds(Program),
 		newFlag("conf_dir", java|python, String, Rule{}, "the variable `FLINK_CONF_DIR`", "The local directory of Flink's configuration file.").
 			withFlagName("flink_conf_dir").withKinds(Program),
 		newFlag("version", python, String, patternRule(`\d+\.\d+`, "MAJOR.MINOR", "1.20"), "the newest that the SDK supports",
 			"The Flink version of the job server that Python starts.").withFlagName("flink_version").withKinds(Program),
 		newFlag("job_server_jar", python, String, Rule{}, "downloaded from the Beam release", "The path or URL of the job server's jar.").
 			withFlagName("flink_job_server_jar").withKinds(Program),
-		{
-			Name: "submit_uber_jar", Type: Bool, Only: Program, constraints: constraints{requires: flinkMaster}, flags: python,
-			flagName: "flink_submit_uber_jar",
-			Help:     "Submits a self-contained jar to `master` instead of starting a job server.",
-		},
+		newSwitch("submit_uber_jar", python, "Submits a self-contained jar to `master` instead of starting a job server.").
+			withFlagName("flink_submit_uber_jar").withKinds(Program).withConstraints(constraints{requires: flinkMaster}),
 		newFlag("savepoint_path", java|python, String, Rule{}, "", "The savepoint to restore. The cluster must be able to read it.").
 			withKinds(Program),
 		newSwitch("allow_non_restored_state", java|python, "Lets a restore discard state that belongs to no operator of the pipeline."),
@@ -80,14 +72,8 @@ var flinkGroup = &Option{
 			"The interval between latency markers, in milliseconds."),
 		newSwitch("object_reuse", java|python, "Lets Flink reuse objects between operators."),
 		newSwitch("faster_copy", java|python, "Skips the deep copy of elements between chained operators."),
-		{
-			Name: "operator_chaining", Type: Bool, flags: java, Python: negatedFlag("operator_chaining"), Default: defaultTrue,
-			Help: "Whether consecutive operators run in one task.",
-		},
-		{
-			Name: "force_slot_sharing_group", Type: Bool, flags: java, Python: negatedFlag("force_slot_sharing_group"), Default: defaultTrue,
-			Help: "Whether all operators are in one slot sharing group.",
-		},
+		newNegatedSwitch("operator_chaining", "Whether consecutive operators run in one task."),
+		newNegatedSwitch("force_slot_sharing_group", "Whether all operators are in one slot sharing group."),
 		newSwitch("disable_metrics", java|python, "Disables Beam's metrics."),
 		newFlag("execution_mode_for_batch", java|python, String, oneOf("PIPELINED", "PIPELINED_FORCED", "BATCH", "BATCH_FORCED"), "`PIPELINED`",
 			"How a batch job exchanges data. Beam has deprecated it."),
@@ -117,9 +103,6 @@ const (
 	RetainOnCancellation    = "flink.retain_externalized_checkpoints_on_cancellation"
 	ShutdownSourcesAfter    = "flink.shutdown_sources_after_idle_ms"
 )
-
-// Savepoint is the value of on_delete that stops a Flink job with a savepoint.
-const Savepoint = "savepoint"
 
 // EndpointRule accepts a cluster's base URL, or the address of its web UI. Credentials in it would enter state.
 var EndpointRule = Rule{

@@ -42,6 +42,12 @@ func newSwitch(name string, sdks sdkSet, help string) *Option {
 	return &Option{Name: name, flags: sdks, Type: Bool, Help: help}
 }
 
+// newNegatedSwitch is newFlag for a Java and Python boolean that is true by default. Python's flag sets it to false.
+func newNegatedSwitch(name, help string) *Option {
+	pythonFlag := Flag{Switches: map[string]string{textFalse: name}}
+	return &Option{Name: name, flags: java, Python: pythonFlag, Type: Bool, Default: defaultTrue, Help: help}
+}
+
 // newItemSwitch returns a boolean that is sent as its own name in list.
 func newItemSwitch(name, list, help string) *Option {
 	return &Option{Name: name, list: list, Type: Bool, Help: help}
@@ -76,14 +82,6 @@ func flag(name string, aliases ...string) Flag { return Flag{Name: name, Aliases
 
 // bareFlag is a Python boolean, which takes no value.
 func bareFlag(name string) Flag { return Flag{Switches: map[string]string{textTrue: name}} }
-
-// negatedFlag is a Python flag without an argument that sets its option to false.
-func negatedFlag(name string) Flag { return Flag{Switches: map[string]string{textFalse: name}} }
-
-// serviceSwitch is a service option without a value, which means true.
-func serviceSwitch(name string) *Item {
-	return &Item{List: ServiceOptions, Entries: map[string]string{textTrue: name}}
-}
 
 // serviceBoolean is a service option that takes true or false.
 func serviceBoolean(name string) *Item {
@@ -215,29 +213,15 @@ func Lookup(kind Kind, name string) *Option { return kindIndexes[kind].byName[na
 
 // IsGroup reports whether name is a group of any kind.
 func IsGroup(name string) bool {
-	for _, index := range kindIndexes {
-		if option := index.byName[name]; option != nil && option.Type == Group {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(All, func(option *Option) bool { return option.Type == Group && option.Name == name })
 }
 
 // sortOptions returns the options of kind that names holds, in table order.
 func sortOptions(kind Kind, names []string) []*Option {
-	options := make([]*Option, 0, len(names))
-	for _, name := range names {
-		if option := Lookup(kind, name); option != nil {
-			options = append(options, option)
-		}
-	}
+	options := MapSlice(names, func(name string) *Option { return Lookup(kind, name) })
+	options = slices.DeleteFunc(options, func(option *Option) bool { return option == nil })
 	slices.SortFunc(options, func(a, b *Option) int { return a.index - b.index })
 	return slices.Compact(options)
-}
-
-// Filter returns the options for which isIncluded is true.
-func Filter(options []*Option, isIncluded func(*Option) bool) []*Option {
-	return slices.DeleteFunc(slices.Clone(options), func(option *Option) bool { return !isIncluded(option) })
 }
 
 // getTopLevelName returns the group of a nested attribute, or name itself.

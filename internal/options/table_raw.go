@@ -11,29 +11,18 @@ import (
 var anyIntegerRule = numberRule("a whole number", "100", func(n float64) bool { return n == math.Trunc(n) })
 
 // newRawFlags returns a RawOnly option for each of the white-space separated flag names of sdk.
-func newRawFlags(sdk SDK, valueType Type, rule Rule, names string) (options []*Option) {
-	for name := range strings.FieldsSeq(names) {
-		option := &Option{Name: name, Type: valueType, Rule: rule, Presence: RawOnly, Change: Update, Only: DataflowKinds | FlinkJar}
-		switch {
-		case sdk == Java:
-			option.Java = flag(name)
-		case valueType == Bool:
-			option.Python = bareFlag(name)
-		default:
-			option.Python = flag(name)
-		}
-		options = append(options, option)
-	}
-	return options
+func newRawFlags(sdk sdkSet, valueType Type, rule Rule, names string) []*Option {
+	options := MapSlice(strings.Fields(names), func(name string) *Option { return newFlag(name, sdk, valueType, rule, "", "") })
+	return newSection(Option{Presence: RawOnly, Change: Update, Only: DataflowKinds | FlinkJar}, options)
 }
 
 var rawOnlyFlags = slices.Concat(
-	newRawFlags(Java, Bool, Rule{}, `
+	newRawFlags(java, Bool, Rule{}, `
 		channelzShowOnlyWindmillServiceChannels directLoggingFallbackToDiskOnErrors enableHeapDumps enableStorageReadApiV2
 		enableWebUI gcsPerformanceMetrics groupFilesFileLoad gzipCompressHeapDumps isWindmillServiceDirectPathEnabled
 		loadBalanceBundles logMdc logOpenTelemetryTraceAndSpanId recordJfrOnGcThrashing skipInputElementsWithDecodingExceptions
 		useStorageApiConnectionPool windmillRequestBatchedGetWorkResponse`),
-	newRawFlags(Java, Int, anyIntegerRule, `
+	newRawFlags(java, Int, anyIntegerRule, `
 		activeWorkRefreshPeriodMillis bqStreamingApiLoggingFrequencySec commitWorkStreamRetryTimeoutMillis
 		directLoggingCooldownSeconds environmentExpirationMillis gcsHttpRequestReadTimeout gcsHttpRequestWriteTimeout
 		gcsRewriteDataOpBatchLimit groupingTableMaxSizeMb HTTPReadTimeout HTTPWriteTimeout insertBundleParallelism
@@ -50,54 +39,51 @@ var rawOnlyFlags = slices.Concat(
 		windmillServiceStreamingLogEveryNStreamFailures windmillServiceStreamingRpcBatchLimit
 		windmillServiceStreamingRpcHealthCheckPeriodMs windmillServiceStreamMaxBackoffMillis workerDirectLoggerBufferByteLimit
 		workerDirectLoggerBufferElementLimit`),
-	newRawFlags(Java, String, javaLogLevels, `
+	newRawFlags(java, String, javaLogLevels, `
 		defaultWorkerDirectLoggerLevel workerSystemErrMessageLevel workerSystemOutMessageLevel`),
-	newRawFlags(Java, Map, Rule{}, `
+	newRawFlags(java, Map, Rule{}, `
 		jobLabelsMap openTelemetryProperties workerDirectLogLevelOverrides`),
-	newRawFlags(Java, Float, rangeRule(0, 100, "50"), `GCThrashingPercentagePerPeriod`),
-	newRawFlags(Java, String, Rule{}, `
+	newRawFlags(java, Float, rangeRule(0, 100, "50"), `GCThrashingPercentagePerPeriod`),
+	newRawFlags(java, String, Rule{}, `
 		avroSerializableClasses bigQueryProject bundleProcessorCacheTimeout dataflowJobFile gcsReadCounterPrefix
 		gcsWriteCounterPrefix globalConfigRefreshPeriod jdkAddRootModules metricsGraphiteHost metricsHttpSinkUrl
 		remoteHeapDumpLocation saveProfilesToGcs semiPersistDir tempDatasetId transformServiceAddress transformServiceBeamVersion
 		transformsToOverride`),
-	newRawFlags(Python, Bool, Rule{}, `
+	newRawFlags(python, Bool, Rule{}, `
 		allow_non_deterministic_key_coders allow_unsafe_triggers direct_embed_docker_python disable_beartype enable_artifact_caching
 		enable_gcsio_blob_generation exclude_infer_dataclass_field_type force_cloudpickle_deterministic_coders hdfs_full_urls
 		no_direct_runner_use_stacked_bundle no_gcsio_throttling_counter no_pipeline_type_check performance_runtime_type_check
 		requirements_cache_only_sources runtime_type_check use_transform_service`),
-	newRawFlags(Python, Int, anyIntegerRule, `
+	newRawFlags(python, Int, anyIntegerRule, `
 		artifact_port direct_runner_bundle_repeat expansion_port gcs_read_buffer_size_bytes hdfs_port job_port`),
-	newRawFlags(Python, Map, Rule{}, `beam_services`),
-	newRawFlags(Python, String, Rule{}, `
+	newRawFlags(python, Map, Rule{}, `beam_services`),
+	newRawFlags(python, String, Rule{}, `
 		application_id artifacts_dir beam_plugin beam_plugins big_query_quota_project_id bigquery_quota_project_id bootstrap_servers
 		cloud_build_machine_type dataflow_job_file hdfs_host hdfs_user jar_cache_dir job_server_java_launcher
 		job_server_jvm_properties job_server_jvm_property kafka_streams_job_server_jar maven_repository_url type_check_additional`),
-	newRawFlags(Java, Bool, Rule{}, `enableLogViaFnApi useActiveSparkSession useDataStreamForBatch`),
-	newRawFlags(Java, String, patternRule(`-?(\d+(\.\d+)?(ns|us|ms|s|m|h))+|0`, "a Go duration", "5m"), `idleShutdownTimeout`),
-	newRawFlags(Python, String, oneOf("ALL_REQUIRED", "DEFAULT_TO_ANY"), `type_check_strictness`),
-	newRawFlags(Python, String, oneOf("dev", "json", "text", "console"), `prism_log_kind`),
+	newRawFlags(java, Bool, Rule{}, `enableLogViaFnApi useActiveSparkSession useDataStreamForBatch`),
+	newRawFlags(java, String, patternRule(`-?(\d+(\.\d+)?(ns|us|ms|s|m|h))+|0`, "a Go duration", "5m"), `idleShutdownTimeout`),
+	newRawFlags(python, String, oneOf("ALL_REQUIRED", "DEFAULT_TO_ANY"), `type_check_strictness`),
+	newRawFlags(python, String, oneOf("dev", "json", "text", "console"), `prism_log_kind`),
 )
-
-func newRawItem(valueType Type, rule Rule, item *Item) *Option {
-	option := &Option{Type: valueType, Rule: rule, Item: item, Presence: RawOnly, Change: Update, Runners: dataflowOnly}
-	option.Name = option.listItemNames()[0]
-	return option
-}
 
 var updateDurationRule = patternRule(`\d+(\.\d+)?[smh]`, "a number followed by `s`, `m` or `h`", "30m")
 
 // rawOnlyItems control the service's own update strategies. The attribute rollout is their typed counterpart.
-var rawOnlyItems = []*Option{
-	newRawItem(Bool, Rule{}, serviceSwitch("update_strategy_parallel_job_update")),
-	newRawItem(Bool, Rule{}, serviceSwitch("update_strategy_in_place_update")),
-	newRawItem(String, updateDurationRule, serviceValue("parallel_replace_job_min_parallel_pipelines_duration")),
-	newRawItem(String, updateDurationRule, serviceValue("parallel_replace_job_max_stop_duration")),
-	newRawItem(Bool, Rule{}, serviceValue("parallel_replace_job_cancel_on_drain_timeout")),
-	newRawItem(Bool, Rule{}, serviceValue("parallel_replace_job_preallocate_compute_resources")),
-	newRawItem(String, wordRule, serviceValue("parallel_replace_job_id")),
-	newRawItem(String, wordRule, serviceValue("parallel_replace_job_name")),
-	newRawItem(Bool, Rule{}, experimentSwitch("create_or_update_job", textTrue)),
-}
+var rawOnlyItems = newSection(Option{Presence: RawOnly, Change: Update, Runners: dataflowOnly}, []*Option{
+	{Name: "update_strategy_parallel_job_update", Type: Bool, list: ServiceOptions},
+	{Name: "update_strategy_in_place_update", Type: Bool, list: ServiceOptions},
+	{Name: "parallel_replace_job_min_parallel_pipelines_duration", Rule: updateDurationRule, list: ServiceOptions},
+	{Name: "parallel_replace_job_max_stop_duration", Rule: updateDurationRule, list: ServiceOptions},
+	{Name: "parallel_replace_job_cancel_on_drain_timeout", Type: Bool, Item: serviceValue("parallel_replace_job_cancel_on_drain_timeout")},
+	{
+		Name: "parallel_replace_job_preallocate_compute_resources", Type: Bool,
+		Item: serviceValue("parallel_replace_job_preallocate_compute_resources"),
+	},
+	{Name: "parallel_replace_job_id", Rule: wordRule, list: ServiceOptions},
+	{Name: "parallel_replace_job_name", Rule: wordRule, list: ServiceOptions},
+	{Name: "create_or_update_job", Type: Bool, list: Experiments},
+})
 
 // ExcludedFlags lists, by reason, the flags that an SDK declares and the table omits. They are sent unvalidated.
 var ExcludedFlags = map[string][]string{

@@ -80,17 +80,9 @@ func compileAnchored(pattern string) *regexp.Regexp {
 	return regexp.MustCompile(`^(?:` + pattern + `)$`)
 }
 
-// compileAnchoredLazily defers compilation, so that provider start-up does not pay for unused rules.
-func compileAnchoredLazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return compileAnchored(pattern) })
-}
-
 // patternRule accepts the strings that match pattern.
 func patternRule(pattern, expect, example string) Rule {
-	matcher := compileAnchoredLazily(pattern)
-	return Rule{Expect: expect, Example: example, normalize: func(value string) (string, bool) {
-		return value, matcher().MatchString(value)
-	}}
+	return rewriteRule(pattern, expect, example, func(match []string) string { return match[0] })
 }
 
 // resourceNameRule accepts a Google resource name in any letter case, alone or as the last segment of a self link.
@@ -229,8 +221,6 @@ var (
 	boolRule = oneOf(textTrue, textFalse)
 )
 
-func sortedKeys[V any](entries map[string]V) []string { return slices.Sorted(maps.Keys(entries)) }
-
 const (
 	computeURL    = "https://www.googleapis.com/compute/v1/"
 	computePrefix = `(?:(?:https:)?(?://)?(?:www|compute)\.googleapis\.com/(?:compute/\w+/)?)?`
@@ -302,8 +292,6 @@ var (
 		"is below the 30 GB that Google advises; workers may run out of space")
 )
 
-func toUpperCase(match []string) string { return strings.ToUpper(match[0]) }
-
 func withKeys(keys, values Rule) Rule {
 	keys.NotEmpty = true
 	values.Key = &keys
@@ -312,7 +300,8 @@ func withKeys(keys, values Rule) Rule {
 
 // rewriteRule accepts the strings that match pattern. build returns the normalized value from the submatches.
 func rewriteRule(pattern, expect, example string, build func(match []string) string) Rule {
-	matcher := compileAnchoredLazily(pattern)
+	// Compilation is deferred, so that provider start-up does not pay for unused rules.
+	matcher := sync.OnceValue(func() *regexp.Regexp { return compileAnchored(pattern) })
 	return Rule{Expect: expect, Example: example, normalize: func(value string) (string, bool) {
 		match := matcher().FindStringSubmatch(value)
 		if match == nil {

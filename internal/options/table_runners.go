@@ -107,13 +107,10 @@ var sparkGroup = &Option{
 		newSwitch("submit_uber_jar", python, "Submits a self-contained jar to `rest_url` instead of starting a job server.").
 			withFlagName("spark_submit_uber_jar").withConstraints(constraints{requires: "spark.rest_url"}),
 		newFlag("rest_url", python, String, urlRule, "", "The URL of the master's REST API.").withFlagName("spark_rest_url"),
-		{
-			Name: "storage_level",
-			Rule: rewriteRule(`(?i)NONE|OFF_HEAP|DISK_ONLY(_[23])?|MEMORY_(ONLY|AND_DISK)(_SER)?(_2)?`, "a Spark storage level", "MEMORY_AND_DISK",
-				toUpperCase),
-			flags: java, Default: "`MEMORY_ONLY`",
-			Help: "The storage level of cached collections.",
-		},
+		newFlag("storage_level", java, String,
+			rewriteRule(`(?i)NONE|OFF_HEAP|DISK_ONLY(_[23])?|MEMORY_(ONLY|AND_DISK)(_SER)?(_2)?`, "a Spark storage level", "MEMORY_AND_DISK",
+				func(match []string) string { return strings.ToUpper(match[0]) }),
+			"`MEMORY_ONLY`", "The storage level of cached collections."),
 		newSwitch("cache_disabled", java, "Recomputes a collection for each consumer instead of caching it."),
 		newFlag("bundle_size", java, Int, longRule, "0, which splits by Spark's default parallelism",
 			"The size in bytes of a bounded source's splits."),

@@ -26,13 +26,11 @@ var serviceOptionsGroup = &Option{
 			"Network tags of the workers, for firewall rules.").withFlagName("use_network_tags"),
 		newItem("launcher_network_tags", ServiceOptions, Set, networkTagRule, "`network_tags`", "Network tags of the Flex launcher VM.").
 			withFlagName("use_network_tags_for_flex_templates").withKinds(Flex),
-		{
-			Name: "secure_tags", Type: Map,
-			Rule: withKeys(patternRule(`tagKeys/\d+`, "`tagKeys/` and a numeric ID", "tagKeys/123"),
-				patternRule(`tagValues/\d+`, "`tagValues/` and a numeric ID", "tagValues/456").withNotEmpty()),
-			Item: serviceValue("use_vm_tags"),
-			Help: "Resource Manager tags of the workers. The Dataflow service agent needs `roles/resourcemanager.tagUser` on the values.",
-		},
+		newItem("secure_tags", ServiceOptions, Map,
+			withKeys(patternRule(`tagKeys/\d+`, "`tagKeys/` and a numeric ID", "tagKeys/123"),
+				patternRule(`tagValues/\d+`, "`tagValues/` and a numeric ID", "tagValues/456").withNotEmpty()), "",
+			"Resource Manager tags of the workers. The Dataflow service agent needs `roles/resourcemanager.tagUser` on the values.").
+			withFlagName("use_vm_tags"),
 		newItemSwitch("block_project_ssh_keys", ServiceOptions, "Makes workers ignore the SSH keys in project metadata."),
 		newItemSwitch("enable_secure_boot", ServiceOptions, "Enables Shielded VM secure boot on the workers."),
 		newItemSwitch("enable_confidential_compute", ServiceOptions,
@@ -47,11 +45,9 @@ var serviceOptionsGroup = &Option{
 			Default: defaultTrue,
 			Help:    "Whether a worker runs one SDK process per vCPU. `false` runs a single process, as GPUs and large models usually need.",
 		},
-		{
-			Name: "gcsfuse_buckets", Type: Map,
-			Rule: withKeys(patternRule(`[a-z0-9][-a-z0-9_.]*`, "a bucket's name", "example-bucket"), oneOf("ro", "rw")), list: Experiments,
-			Help: "Buckets to mount at `/var/opt/google/gcs/BUCKET`, each with its access mode. Workers need public IP addresses.",
-		},
+		newItem("gcsfuse_buckets", Experiments, Map,
+			withKeys(patternRule(`[a-z0-9][-a-z0-9_.]*`, "a bucket's name", "example-bucket"), oneOf("ro", "rw")), "",
+			"Buckets to mount at `/var/opt/google/gcs/BUCKET`, each with its access mode. Workers need public IP addresses."),
 		newItem("max_workflow_runtime_walltime_seconds", ServiceOptions, Int, countRule.withExample("3600"), "no limit",
 			"The run time in seconds after which Dataflow stops a batch job.").withConstraints(constraints{needs: needsBatch, isAdvisory: true}),
 		newItemSwitch("pause_on_failure", ServiceOptions, "Pauses a batch job instead of failing it when a work item fails four times.").
@@ -94,12 +90,10 @@ var serviceOptionsGroup = &Option{
 			constraints: constraints{needs: needsStreaming | needsStreamingEngine, excludes: []string{Zone, WorkerZone}}, list: ServiceOptions,
 			Help: "Spreads a Streaming Engine job over several zones. Excludes `worker_zone` and `zone`.",
 		},
-		{
-			Name:        "managed_transforms_rolling_upgrade_window",
-			Rule:        patternRule(`[1-8]\d|90|never`, "a number of days from 10 to 90, or `never`", "60"),
-			constraints: constraints{needs: needsStreaming, isAdvisory: true}, list: ServiceOptions, Default: "30",
-			Help: "The interval at which Dataflow updates a streaming job to upgrade its Managed I/O transforms. Each upgrade changes `job_id`.",
-		},
+		newItem("managed_transforms_rolling_upgrade_window", ServiceOptions, String,
+			patternRule(`[1-8]\d|90|never`, "a number of days from 10 to 90, or `never`", "60"), "30",
+			"The interval at which Dataflow updates a streaming job to upgrade its Managed I/O transforms. Each upgrade changes `job_id`.").
+			withConstraints(constraints{needs: needsStreaming, isAdvisory: true}),
 		newItem("sdf_checkpoint_after_duration", ServiceOptions, String, durationRule, serviceDefault,
 			"How long a splittable DoFn runs on Runner v2 before it is checkpointed.").
 			withConstraints(constraints{needs: needsRunnerV2, isAdvisory: true}),
@@ -151,7 +145,6 @@ var acceleratorOption = &Option{
 	Name: "worker_accelerator", Type: Object, Item: serviceValue("worker_accelerator"),
 	Rule: patternRule(`type:[\w-]+(;count:[1-9]\d*)?(;([a-z]+[-_][\w-]+|topology)(:[\w.-]+)?|;count:[1-9]\d*)*;?`,
 		"type:TYPE;count:COUNT, then other settings separated by semicolons", "type:nvidia-l4;count:1;"+installDriver),
-	codec:       &objectCodec{encode: encodeAccelerator, decode: decodeAccelerator},
 	constraints: constraints{needs: needsRunnerV2, excludes: []string{enablePrime}},
 	Help: "The GPUs or TPUs of each worker. Needs Runner v2, and excludes Dataflow Prime and FlexRS. " +
 		"Google advises a `disk_size_gb` of at least 50.",

@@ -269,24 +269,21 @@ const maxLabels = 61
 
 // ValidateLabels checks the label count, the reserved keys and the byte length of each label.
 func ValidateLabels(attribute string, labels map[string]string) []diagnostic.Diagnostic {
-	var findings []diagnostic.Diagnostic
-	origin := attributePath{attribute: attribute}
+	v, origin := &validator{}, attributePath{attribute: attribute}
 	if len(labels) > maxLabels {
-		findings = append(findings, origin.newError("Too many labels", "A job can have %d labels, default_labels included, but has %d. "+
-			"Dataflow allows 64, and the provider adds up to three.", maxLabels, len(labels)))
+		v.addErrorAt(origin, "Too many labels", "A job can have %d labels, default_labels included, but has %d. "+
+			"Dataflow allows 64, and the provider adds up to three.", maxLabels, len(labels))
 	}
 	for _, key := range sortedKeys(labels) {
 		origin.key = key
 		if isProviderLabel(key) {
-			findings = append(findings,
-				origin.newError("Label set by the provider", "Remove %s: it marks each launch, so that its job can be found.", origin))
+			v.addErrorAt(origin, "Label set by the provider", "Remove %s: it marks each launch, so that its job can be found.", origin)
 		}
 		if max(len(key), len(labels[key])) > 128 {
-			findings = append(findings,
-				origin.newError("Invalid value for "+attribute, "The key and the value of %s must each be at most 128 bytes.", origin))
+			v.addErrorAt(origin, "Invalid value for "+attribute, "The key and the value of %s must each be at most 128 bytes.", origin)
 		}
 	}
-	return findings
+	return v.diagnostics
 }
 
 // DefaultLabels validates and normalizes the provider's default_labels.

@@ -106,13 +106,7 @@ func foldName(name string) foldedName {
 	return folded
 }
 
-func foldNames(names []string) []foldedName {
-	folded := make([]foldedName, len(names))
-	for i, name := range names {
-		folded[i] = foldName(name)
-	}
-	return folded
-}
+func foldNames(names []string) []foldedName { return MapSlice(names, foldName) }
 
 // FindClosestName returns the candidate that name most likely misspells, or "".
 func FindClosestName(name string, candidates []string) string {

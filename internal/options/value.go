@@ -98,14 +98,14 @@ func (o *Option) toConfigValue(value Value) (any, bool) {
 	if o.Type != Object {
 		return value.ToJSONValue(o.Type), true
 	}
-	fields := o.codec.decode(value.Text)
+	fields := decodeAccelerator(value.Text)
 	object := map[string]any{}
 	for _, member := range o.Members {
 		if text := fields[member.Name]; text != "" {
 			object[member.Name] = Value{Text: text}.ToJSONValue(member.Type)
 		}
 	}
-	return object, o.codec.encode(fields) == value.Text
+	return object, encodeAccelerator(fields) == value.Text
 }
 
 // FormatValue formats a JSON value as a flag argument.

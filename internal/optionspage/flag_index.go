@@ -34,10 +34,9 @@ func renderFlagIndex() string {
 }
 
 func formatOptionTable(entries []*options.Option) string {
-	var rows []string
-	for _, option := range entries {
-		rows = append(rows, formatRow(formatCode(option.Name), formatFlagCells(option), formatResources(option)))
-	}
+	rows := options.MapSlice(entries, func(option *options.Option) string {
+		return formatRow(formatCode(option.Name), formatFlagCells(option), formatResources(option))
+	})
 	slices.Sort(rows)
 	return formatTable(rows, "Attribute", "Java", "Python", "Go", "Resources")
 }
@@ -71,18 +70,14 @@ func formatRawOnlyTable() string {
 var typeDescriptions = map[options.Type]string{options.String: "any text", options.Bool: "`true` or `false`", options.Map: "a JSON object"}
 
 func formatReservedTable(entries []*options.Option) string {
-	var rows []string
-	for _, option := range entries {
-		rows = append(rows, formatRow(formatFlagCells(option), option.Help))
-	}
+	rows := options.MapSlice(entries, func(option *options.Option) string { return formatRow(formatFlagCells(option), option.Help) })
 	return formatTable(rows, "Java", "Python", "Go", "Reason")
 }
 
 func formatExcludedTable() string {
-	var rows []string
-	for _, reason := range slices.Sorted(maps.Keys(options.ExcludedFlags)) {
-		rows = append(rows, formatRow(formatCode(options.ExcludedFlags[reason]...), reason))
-	}
+	rows := options.MapSlice(slices.Sorted(maps.Keys(options.ExcludedFlags)), func(reason string) string {
+		return formatRow(formatCode(options.ExcludedFlags[reason]...), reason)
+	})
 	return formatTable(rows, "Flags", "Reason")
 }
 
@@ -109,7 +104,7 @@ func formatResources(option *options.Option) string {
 		if !option.On(kind) {
 			continue
 		}
-		name := cmp.Or(kindLabels[kind], formatCode(kind.Resource()))
+		name := kindLabels[kind]
 		if option.ViaPipelineOptions(kind) {
 			name += "†"
 		}

@@ -191,19 +191,16 @@ func formatAttributeTable(rows []attributeRow, legend map[string]string) string 
 		}
 		cells[i] = []string{formatCode(row.name), row.typeName, cellEscaper.Replace(row.description), row.sdks, row.defaultValue, row.change}
 	}
-	for column := len(headings) - 1; column >= 0; column-- {
-		if !slices.ContainsFunc(cells, func(row []string) bool { return row[column] != "" }) {
-			headings = slices.Delete(headings, column, column+1)
-			for i := range cells {
-				cells[i] = slices.Delete(cells[i], column, column+1)
+	selectColumns := func(row []string) (selected []string) {
+		for column, cell := range row {
+			if slices.ContainsFunc(cells, func(other []string) bool { return other[column] != "" }) {
+				selected = append(selected, cell)
 			}
 		}
+		return selected
 	}
-	lines := make([]string, len(cells))
-	for i, row := range cells {
-		lines[i] = formatRow(row...)
-	}
-	return formatTable(lines, headings...)
+	lines := options.MapSlice(cells, func(row []string) string { return formatRow(selectColumns(row)...) })
+	return formatTable(lines, selectColumns(headings)...)
 }
 
 var cellEscaper = strings.NewReplacer("|", `\|`, "\n", " ")

@@ -98,7 +98,11 @@ func (o ObservedOptions) CompareChange(change options.Change, state, config *opt
 		o.Partial = o.Partial && !state.Has(options.ContainerSpecPath)
 		return o.compareEntries(change.Name, recorded.Entries, desired)
 	case change.Type == options.List || change.Type == options.Set:
-		return o.compareItems(recorded.Items, desired)
+		observed := slices.Concat(recorded.Items, o.Experiments)
+		if !desired.Unknown && !slices.ContainsFunc(desired.Items, func(item string) bool { return !slices.Contains(observed, item) }) {
+			return Match
+		}
+		return Unverified
 	case change.Type == options.Map:
 		return Unverified
 	}
@@ -119,14 +123,6 @@ func (o ObservedOptions) CompareChange(change options.Change, state, config *opt
 func findInItems(kind options.Kind, items []string, name string) options.Value {
 	config := options.Config{options.Runner: options.DataflowRunner, options.Experiments: options.ToJSONList(items)}
 	return options.Resolve(kind, config).Value(name)
-}
-
-func (o ObservedOptions) compareItems(recorded []string, desired options.Value) MatchResult {
-	observed := slices.Concat(recorded, o.Experiments)
-	if desired.Unknown || slices.ContainsFunc(desired.Items, func(item string) bool { return !slices.Contains(observed, item) }) {
-		return Unverified
-	}
-	return Match
 }
 
 func (o ObservedOptions) compareEntries(attribute string, recorded map[string]string, desired options.Value) MatchResult {

@@ -176,18 +176,12 @@ func (o *Observation) convertToYAML() {
 	}
 	o.Config[beamyaml.Pipeline] = parameters[beamyaml.TextParameter]
 	delete(parameters, beamyaml.TextParameter)
-	if variables, ok := decodeJinjaVariables(options.Config(parameters).Text(beamyaml.Variables)); ok {
-		o.Config[beamyaml.Variables] = variables
+	var variables map[string]string // the attribute cannot hold a value that is not a string
+	if json.Unmarshal([]byte(options.Config(parameters).Text(beamyaml.Variables)), &variables) == nil {
+		o.Config[beamyaml.Variables] = options.Value{Entries: variables}.ToJSONValue(options.Map)
 		delete(parameters, beamyaml.Variables)
 	}
 	if len(parameters) == 0 {
 		delete(o.Config, options.Parameters)
 	}
-}
-
-// decodeJinjaVariables returns the attribute's value for the parameter, unless that has a value that is not a string.
-func decodeJinjaVariables(parameter string) (any, bool) {
-	var variables map[string]string
-	err := json.Unmarshal([]byte(parameter), &variables)
-	return options.Value{Entries: variables}.ToJSONValue(options.Map), err == nil
 }

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"regexp"
 	"strings"
 
 	"terraform.local/terraform-provider-beam/internal/options"
@@ -24,16 +25,11 @@ func (o Object) GetValue(path string) any {
 	return value
 }
 
+var upperCaseLetter = regexp.MustCompile(`[A-Z]`)
+
 // ToSnakeCase converts a camel-case name.
 func ToSnakeCase(name string) string {
-	snake := make([]byte, 0, 2*len(name))
-	for _, character := range []byte(name) {
-		if 'A' <= character && character <= 'Z' {
-			snake = append(snake, '_')
-		}
-		snake = append(snake, character)
-	}
-	return strings.ToLower(string(snake))
+	return strings.ToLower(upperCaseLetter.ReplaceAllString(name, "_$0"))
 }
 
 // GetString returns the value at path as text.

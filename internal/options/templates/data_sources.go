@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 	"terraform.local/terraform-provider-beam/internal/options/observe"
 )
 
-// This file defines the data source beam_flex_template_spec.
+// This file defines the inputs of the data sources beam_flex_template_spec and beam_template_launch.
 
 // ListFlexSpecAttributes returns the inputs of a spec: its settings, and the options that it can give a default.
 func ListFlexSpecAttributes() []*options.Option {
@@ -105,10 +106,9 @@ func parseSpecMetadata(text string) (map[string]any, error) {
 	for i, raw := range parameters {
 		written, _ := raw.(map[string]any)
 		parameter, err := readTypedFields(written, parameterFields, "name", "label", "helpText")
-		if name := options.FormatValue(written["name"]); err == nil && names[name] {
+		name := options.FormatValue(written["name"])
+		if err == nil && names[name] {
 			err = fmt.Errorf("the name %q is declared twice", name)
-		} else {
-			names[name] = true
 		}
 		if err != nil {
 			return nil, fmt.Errorf("in parameters[%d], %w", i, err)
@@ -118,7 +118,7 @@ func parseSpecMetadata(text string) (map[string]any, error) {
 			delete(written, observe.ToSnakeCase(field))
 		}
 		maps.Copy(parameter, written)
-		parameters[i] = parameter
+		parameters[i], names[name] = parameter, true
 	}
 	return metadata, nil
 }
@@ -140,16 +140,48 @@ func readTypedFields(object observe.Object, types map[string]any, required ...st
 	return fields, nil
 }
 
-func describeJSONType(value any) string {
-	switch value.(type) {
-	case string:
-		return "a string"
-	case bool:
-		return "a boolean"
-	case []any:
-		return "a list"
-	case map[string]any:
-		return "an object"
+var jsonTypeNames = map[reflect.Kind]string{
+	reflect.String: "a string", reflect.Bool: "a boolean", reflect.Float64: "a number", reflect.Slice: "a list", reflect.Map: "an object",
+}
+
+func describeJSONType(value any) string { return jsonTypeNames[reflect.ValueOf(value).Kind()] }
+
+var launchSettings = []string{
+	options.TemplatePath, options.ContainerSpecPath, options.Image, options.Language, options.LaunchOptions, options.CheckTemplate,
+	options.UseDefaultOptions,
+}
+
+// ListLaunchAttributes returns the attributes that one launch request of either kind can carry.
+func ListLaunchAttributes() (attributes []*options.Option) {
+	for _, option := range options.All {
+		isLaunchInput := option.On(options.Templates) && (option.IsPipelineOption() || slices.Contains(launchSettings, option.Name))
+		if !isLaunchInput || option.IsNested() || option.SetAfterLaunch(options.Templates) || option.Name == options.TransformNameMapping {
+			continue
+		}
+		attribute := *option
+		switch option.Name {
+		case options.TemplatePath:
+			attribute.Presence, attribute.Help = options.Optional, "The classic template to launch. Set this, `container_spec_gcs_path` or `image`."
+		case options.Name:
+			attribute.Presence, attribute.Help = options.Required, "The job's name. Dataflow rejects a launch while a job of that name is active."
+		}
+		attributes = append(attributes, &attribute)
 	}
-	return "a number"
+	return attributes
+}
+
+// ResolveLaunch resolves config as a classic launch if it sets template_gcs_path, and otherwise as a Flex launch.
+func ResolveLaunch(config options.Config) *options.Resolved {
+	kind, otherKind := options.Flex, options.Classic
+	if !options.IsZero(config[options.TemplatePath]) || config[options.TemplatePath] == (options.Unknown{}) {
+		kind, otherKind = options.Classic, options.Flex
+	}
+	resolved := options.Resolve(kind, config)
+	for _, option := range options.All {
+		if value := config.Get(option.Name); option.On(otherKind) && options.Lookup(kind, option.Name) == nil && !options.IsZero(value) {
+			resolved.Diagnostics = append(resolved.Diagnostics, resolved.NewError(option.Name, "Unsupported option",
+				"%s is for a %s, and this is the launch of a %s. Remove it.", option.Name, otherKind, kind))
+		}
+	}
+	return resolved
 }
