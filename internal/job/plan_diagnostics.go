@@ -107,9 +107,13 @@ func (p Plan) describeFallbacks(warn warnFunc) {
 			"A streaming job will be updated. A batch job will be cancelled, and will run again.")
 	}
 	if p.Fallbacks[Incompatible] != nil {
+		value := `"drain_and_relaunch"`
+		if p.desired.IsUnknown(options.OnIncompatibleUpdate) {
+			value = "not known until apply"
+		}
 		warn("may be drained and launched again", "If "+platform+" finds the update incompatible, "+
 			"the job is drained and a new one starts without its state, "+
-			`because on_incompatible_update is "drain_and_relaunch".`)
+			"because on_incompatible_update is "+value+".")
 	}
 }
 

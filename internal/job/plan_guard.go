@@ -30,7 +30,9 @@ func (p Plan) checkNotProtected() []diagnostic.Diagnostic {
 // checkKnownPolicy fails if an attribute that decides whether the job is stopped is unknown.
 func (p Plan) checkKnownPolicy() []diagnostic.Diagnostic {
 	for _, name := range []string{options.DesiredState, options.RolloutStrategy} {
-		if p.desired.IsUnknown(name) && p.current.IsActive() {
+		group, _, _ := strings.Cut(name, ".")
+		isUnknown := p.desired.IsUnknown(name) || p.desired.Config()[group] == options.Unknown{}
+		if isUnknown && options.Lookup(p.desired.Kind, name) != nil && p.current.IsActive() {
 			return []diagnostic.Diagnostic{p.current.NewWarning("has an unknown "+name, name+" decides whether the apply stops the job, "+
 				"so it must be known at plan time. Apply what it depends on first, with -target.").AsError().WithAttribute(name)}
 		}

@@ -28,7 +28,7 @@ func (p *Plan) addRolloutSteps() {
 		p.Steps = append(p.Steps, p.buildLaunchSteps(SubmitServiceParallel, rollout)...)
 	default:
 		p.Steps = append(p.Steps, p.buildLaunchSteps(SubmitUpdate, rollout)...)
-		if p.desired.Text(options.OnIncompatibleUpdate) == options.DrainAndRelaunch && p.permitsImplicitStop() {
+		if p.mayDrainIfIncompatible() && p.permitsImplicitStop() {
 			p.Fallbacks[Incompatible] = p.buildRestartSteps(p.getDrainMode())
 		}
 	}
@@ -77,7 +77,11 @@ func (p *Plan) buildAbortSteps() []Step {
 
 // ForbidsConfiguredDrain reports whether deletion_policy overrides on_incompatible_update.
 func (p Plan) ForbidsConfiguredDrain() bool {
-	return !p.permitsImplicitStop() && p.desired.Text(options.OnIncompatibleUpdate) == options.DrainAndRelaunch
+	return p.mayDrainIfIncompatible() && !p.permitsImplicitStop()
+}
+
+func (p Plan) mayDrainIfIncompatible() bool {
+	return p.desired.Text(options.OnIncompatibleUpdate) == options.DrainAndRelaunch || p.desired.IsUnknown(options.OnIncompatibleUpdate)
 }
 
 // permitsImplicitStop reports whether deletion_policy lets a fallback stop the current job.

@@ -16,7 +16,8 @@ func TestBuildPlan_FollowsReleasePolicy(t *testing.T) {
 		undoSnapshot    = " | stop:cancel submit:snapshot promote scale wait commit"
 		parallelRelease = "submit:parallel " + verify + " overlap stop:drain commit wait" + undoParallel + undoParallel
 	)
-	base := config{"name": "orders", "project": "example-project", "region": "us-central1", "container_spec_gcs_path": "gs://example-bucket/orders.json"}
+	base := config{"name": "orders", "project": "example-project", "region": "us-central1",
+		"container_spec_gcs_path": "gs://example-bucket/orders.json"}
 	parameter, zone := config{"parameters": map[string]any{"version": "2"}}, config{"worker_zone": "us-central1-a"}
 	healthCheck, stopped := config{"health_check": map[string]any{"stable_for": "1m"}}, config{"desired_state": "stopped"}
 	rollout := func(name string, value any) config { return config{"rollout": map[string]any{name: value}} }
@@ -26,14 +27,28 @@ func TestBuildPlan_FollowsReleasePolicy(t *testing.T) {
 		action          job.Action
 		expected        string
 	}{
-		"new health_check":          {job.Running, nil, healthCheck, job.ActionNone, stateOnly},
-		"update with health_check":  {job.Running, nil, merge(parameter, healthCheck), job.ActionUpdate, "submit:update " + verify + " commit wait" + undoUpdate},
-		"rollback disabled":         {job.Running, nil, merge(parameter, healthCheck, rollout("rollback", false)), job.ActionUpdate, "submit:update " + verify + " commit wait"},
-		"overwritten code":          {job.Running, nil, merge(config{"triggers": map[string]any{"build": "2"}}, healthCheck), job.ActionUpdate, "submit:update " + verify + " commit wait"},
-		"parallel, update option":   {job.Running, nil, merge(parameter, rollout("strategy", "parallel")), job.ActionRelaunch, parallelRelease},
-		"parallel, replace option":  {job.Running, nil, merge(zone, rollout("strategy", "parallel")), job.ActionRelaunch, parallelRelease},
-		"snapshot, update option":   {job.Running, nil, merge(parameter, rollout("strategy", "snapshot")), job.ActionUpdate, "submit:update promote record scale wait commit wait" + undoUpdate},
-		"snapshot, replace option":  {job.Running, nil, merge(zone, rollout("strategy", "snapshot")), job.ActionUpdate, "prepare snapshot stop:cancel submit:snapshot promote record scale wait commit wait" + undoSnapshot + undoSnapshot},
+		"new health_check": {job.Running, nil, healthCheck, job.ActionNone, stateOnly},
+		"update with health_check": {
+			job.Running, nil, merge(parameter, healthCheck), job.ActionUpdate, "submit:update " + verify + " commit wait" + undoUpdate,
+		},
+		"rollback disabled": {
+			job.Running, nil, merge(parameter, healthCheck, rollout("rollback", false)), job.ActionUpdate,
+			"submit:update " + verify + " commit wait",
+		},
+		"overwritten code": {
+			job.Running, nil, merge(config{"triggers": map[string]any{"build": "2"}}, healthCheck), job.ActionUpdate,
+			"submit:update " + verify + " commit wait",
+		},
+		"parallel, update option":  {job.Running, nil, merge(parameter, rollout("strategy", "parallel")), job.ActionRelaunch, parallelRelease},
+		"parallel, replace option": {job.Running, nil, merge(zone, rollout("strategy", "parallel")), job.ActionRelaunch, parallelRelease},
+		"snapshot, update option": {
+			job.Running, nil, merge(parameter, rollout("strategy", "snapshot")), job.ActionUpdate,
+			"submit:update promote record scale wait commit wait" + undoUpdate,
+		},
+		"snapshot, replace option": {
+			job.Running, nil, merge(zone, rollout("strategy", "snapshot")), job.ActionUpdate,
+			"prepare snapshot stop:cancel submit:snapshot promote record scale wait commit wait" + undoSnapshot + undoSnapshot,
+		},
 		"stop":                      {job.Running, nil, stopped, job.ActionStop, "stop:drain commit record"},
 		"change while stopped":      {job.Drained, stopped, merge(stopped, zone), job.ActionNone, stateOnly},
 		"resume":                    {job.Drained, stopped, nil, job.ActionRelaunch, launch},

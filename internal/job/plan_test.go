@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"terraform.local/terraform-provider-beam/internal/backend/dataflow"
 	"terraform.local/terraform-provider-beam/internal/job"
 	"terraform.local/terraform-provider-beam/internal/options"
 	"terraform.local/terraform-provider-beam/internal/options/observe"
@@ -24,15 +23,19 @@ func merge(configs ...config) config {
 }
 
 func TestBuildPlan_ChoosesLeastDisruptiveSteps(t *testing.T) {
-	base := config{"name": "orders", "project": "example-project", "region": "us-central1", "container_spec_gcs_path": "gs://example-bucket/orders.json"}
 	parameter := config{"parameters": map[string]any{"version": "2"}}
 	label := config{"labels": map[string]any{"team": "data"}}
 	maxWorkers := config{"max_workers": 5.0}
-	streaming := job.Record{ID: "1", State: job.Running, Type: job.Streaming}
-	engine := job.Record{ID: "1", State: job.Running, Type: job.Streaming, PrivateState: job.PrivateState{Launch: job.Launch{StreamingEngine: true}}}
-	batch, done := job.Record{ID: "1", State: job.Running, Type: job.Batch}, job.Record{ID: "1", State: job.Done, Type: job.Batch}
+	streaming, engine := buildRecord(), buildRecord((*job.Record).MarkStreamingEngine)
+	batch, done := buildRecord(setBatch), buildRecord(setBatch, setState(job.Done))
+	pendingScaling := buildRecord(func(r *job.Record) { r.PendingScalingOptions = []string{"min_workers"} })
+	queued := buildRecord(func(r *job.Record) { r.State, r.Type = job.Queued, "" })
+	failedBesideRetiring := buildRecord(setState(job.Failed), func(r *job.Record) {
+		r.RetiringJobs = []job.RetiringJob{{ID: "0", Name: "orders", State: job.Running}}
+	})
+	imported := buildRecord(func(r *job.Record) { r.Imported = &observe.ObservedOptions{} })
 	for name, c := range map[string]struct {
-		current    job.Record
+		current    *job.Record
 		change     config
 		expected   string
 		replacedBy string
@@ -49,26 +52,25 @@ func TestBuildPlan_ChoosesLeastDisruptiveSteps(t *testing.T) {
 		"engine that the job lacks":          {streaming, config{"enable_streaming_engine": true}, replace, "enable_streaming_engine"},
 		"unknown parameters":                 {streaming, config{"parameters": options.Unknown{}}, update, ""},
 		"unknown wait_until":                 {streaming, config{"wait_until": options.Unknown{}}, waitOnly, ""},
-		"pending job":                        {job.Record{ID: "1", State: job.Pending, Type: job.Streaming}, nil, waitOnly, ""},
-		"pending scaling":                    {job.Record{ID: "1", State: job.Running, Type: job.Streaming, PrivateState: job.PrivateState{Scaling: job.Scaling{PendingScalingOptions: []string{"min_workers"}}}}, nil, scale, ""},
-		"pending launch":                     {job.Record{ID: "1", State: job.Running, Type: job.Streaming, PrivateState: job.PrivateState{Transition: job.Transition{PendingLaunch: &job.PendingLaunch{}}}}, nil, "resume " + update, ""},
-		"unknown type":                       {job.Record{ID: "1", State: job.Queued}, parameter, update + " | prepare stop:cancel " + launch, ""},
-		"failed job":                         {job.Record{ID: "1", State: job.Failed, Type: job.Streaming}, nil, launch, ""},
-		"failed job, retiring job has name":  {job.Record{ID: "1", State: job.Failed, Type: job.Streaming, PrivateState: job.PrivateState{Transition: job.Transition{RetiringJobs: []job.RetiringJob{{ID: "0", Name: "orders", State: job.Running}}}}}, nil, "prepare stop:drain " + launch + " stop:drain", ""},
-		"draining job":                       {job.Record{ID: "1", State: job.Draining, Type: job.Streaming}, nil, launch, ""},
-		"streaming job not found":            {job.Record{ID: "1", State: job.Unknown, Type: job.Streaming, PrivateState: job.PrivateState{Observation: job.Observation{NotFound: true}}}, nil, launch, ""},
+		"pending job":                        {buildRecord(setState(job.Pending)), nil, waitOnly, ""},
+		"pending scaling":                    {pendingScaling, nil, scale, ""},
+		"pending launch":                     {buildRecord(setPendingLaunch(job.PendingLaunch{})), nil, "resume " + update, ""},
+		"unknown type":                       {queued, parameter, update + " | prepare stop:cancel " + launch, ""},
+		"failed job":                         {buildRecord(setState(job.Failed)), nil, launch, ""},
+		"failed job, retiring job has name":  {failedBesideRetiring, nil, "prepare stop:drain " + launch + " stop:drain", ""},
+		"draining job":                       {buildRecord(setState(job.Draining)), nil, launch, ""},
+		"streaming job not found":            {buildRecord(setNotFound), nil, launch, ""},
 		"running batch job, update option":   {batch, parameter, replace, "parameters"},
 		"running batch job, label":           {batch, label, stateOnly, ""},
 		"running batch job, wait_until done": {batch, config{"wait_until": "done"}, waitOnly, ""},
 		"finished batch job":                 {done, nil, stateOnly, ""},
 		"finished batch job, update option":  {done, parameter, "remove " + launch, "parameters"},
-		"failed batch job, update option":    {job.Record{ID: "1", State: job.Failed, Type: job.Batch}, parameter, launch, ""},
-		"batch job not found":                {job.Record{ID: "1", State: job.Unknown, Type: job.Batch, PrivateState: job.PrivateState{Observation: job.Observation{NotFound: true}}}, nil, stateOnly, ""},
-		"finished streaming job, update":     {job.Record{ID: "1", State: job.Done, Type: job.Streaming}, parameter, launch, ""},
-		"imported job, option that it hides": {job.Record{ID: "1", State: job.Running, Type: job.Streaming, PrivateState: job.PrivateState{Origin: job.Origin{Imported: &observe.ObservedOptions{}}}}, parameter, stateOnly, ""},
+		"failed batch job, update option":    {buildRecord(setBatch, setState(job.Failed)), parameter, launch, ""},
+		"batch job not found":                {buildRecord(setBatch, setNotFound), nil, stateOnly, ""},
+		"finished streaming job, update":     {buildRecord(setState(job.Done)), parameter, launch, ""},
+		"imported job, option that it hides": {imported, parameter, stateOnly, ""},
 	} {
-		c.current.Platform, c.current.Options = &dataflow.Driver{}, options.Resolve(options.Flex, base)
-		plan := job.BuildPlan(&c.current, options.Resolve(options.Flex, merge(base, c.change)))
+		plan := job.BuildPlan(c.current, c.current.Options.With(c.change))
 		if actual := formatPlan(plan); actual != c.expected || strings.Join(plan.ReplaceAttributes, " ") != c.replacedBy {
 			t.Errorf("%s: actual %q %v, expected %q %q", name, actual, plan.ReplaceAttributes, c.expected, c.replacedBy)
 		}

@@ -8,11 +8,13 @@ import (
 
 // Every key that the first release can write to private state. Never edit one: add others.
 const privateStateVersion0 = `{
-	"adopted": {"options": {"network": "default"}, "maps": {"parameters": {"shards": "3"}}, "parsed": ["shards"], "partial": true, "experiments": ["a"]},
+	"adopted": {"options": {"network": "default"}, "maps": {"parameters": {"shards": "3"}}, "parsed": ["shards"], "partial": true,
+		"experiments": ["a"]},
 	"moved": true, "no_secrets": true, "streaming_engine": true, "scaled": true, "owed": ["min_workers"], "inherited": {"max_workers": "7"},
 	"gone": true, "errors": ["Workflow failed."],
 	"attempt": {
-		"token": "abc", "others": ["1"], "job_id": "3", "replaces": "2", "config": {"max_workers": 5, "name": "orders"}, "labels": {"team": "data"},
+		"token": "abc", "others": ["1"], "job_id": "3", "replaces": "2", "config": {"max_workers": 5, "name": "orders"},
+			"labels": {"team": "data"},
 		"type": "JOB_TYPE_STREAMING", "owed": ["max_workers"], "no_secrets": true, "streaming_engine": true
 	}
 }`

@@ -10,7 +10,8 @@ import (
 
 func newRecord(overrides config, private job.PrivateState) *job.Record {
 	attributes := merge(config{"name": "orders", "project": "example-project", "region": "us-central1"}, overrides)
-	return &job.Record{Platform: &dataflow.Driver{}, Options: options.Resolve(options.Flex, attributes), ID: "2", State: job.Running, PrivateState: private}
+	return &job.Record{Platform: &dataflow.Driver{}, Options: options.Resolve(options.Flex, attributes), ID: "2", State: job.Running,
+		PrivateState: private}
 }
 
 func TestCheckAbandonedName_IncludesRetiringJobs(t *testing.T) {

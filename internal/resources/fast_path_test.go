@@ -60,7 +60,8 @@ func assertNoFrameworkFeatures(t *testing.T, kind options.Kind, path string, att
 			}
 			config = map[string]any{name: value}
 		}
-		if !slices.ContainsFunc(options.Resolve(kind, config).Validate(), func(finding diagnostic.Diagnostic) bool { return strings.HasPrefix(finding.Attribute, names[0]) }) {
+		isAboutAttribute := func(finding diagnostic.Diagnostic) bool { return strings.HasPrefix(finding.Attribute, names[0]) }
+		if !slices.ContainsFunc(options.Resolve(kind, config).Validate(), isAboutAttribute) {
 			t.Errorf("%s is not optional, and the fast path accepts its omission", path)
 		}
 	}

@@ -7,7 +7,8 @@ import (
 
 // The keys are part of state format 0. Never edit the fixture.
 func TestPrivateState_RoundTripsJobSummary(t *testing.T) {
-	const expected = `{"no_secrets":true,"outline":{"id":"1","state":"JOB_STATE_RUNNING","config":{"deletion_policy":"PREVENT","name":"orders"}}}`
+	const expected = `{"no_secrets":true,` +
+		`"outline":{"id":"1","state":"JOB_STATE_RUNNING","config":{"deletion_policy":"PREVENT","name":"orders"}}}`
 	var stored storedPrivateState
 	if err := json.Unmarshal([]byte(expected), &stored); err != nil {
 		t.Fatal(err)

@@ -19,7 +19,7 @@ var (
 	jobsFlag    = flag.Int("jobs", 0, "how many jobs a workspace has, in place of the number in the case's name")
 	othersFlag  = flag.Int("others", 0, "how many unmanaged jobs the region has, in place of the case's own number")
 	onlyFlag    = flag.String("only", "",
-		"the providers in a plan case, separated by commas: beam, google, limit, floor, baseline (default: all)")
+		"the providers in a plan case, separated by commas: beam, google, limit, floor, baseline, no-prefetch, no-fast-path (default: all)")
 	baselineFlag = flag.String("baseline", "",
 		"the absolute path of another build of this provider, to add to each plan case; with -only baseline, the other cases measure it")
 	latencyFlag = flag.Duration("latency", 100*time.Millisecond, "what the service adds to each call of a measured command")

@@ -24,6 +24,8 @@ const (
 	floor = "floor"
 	// baseline is the executable that -baseline names.
 	baseline = "baseline"
+	// noPrefetch and noFastPath are this provider with one optimization switched off.
+	noPrefetch, noFastPath = "no-prefetch", "no-fast-path"
 )
 
 const maxWorkers = 5
@@ -38,7 +40,7 @@ type planCase struct {
 }
 
 var (
-	allProviders = []string{beam, baseline, limit, google, floor}
+	allProviders = []string{beam, baseline, noPrefetch, noFastPath, limit, google, floor}
 	planCases    = []planCase{
 		{name: "1-job", jobs: 1, providers: allProviders},
 		{name: "25-jobs", jobs: 25, providers: allProviders},
@@ -68,7 +70,7 @@ func TestPlan_NoChanges(t *testing.T) {
 				}
 			}
 			if w, ok := workspaces[limit]; ok {
-				w.installNoopProvider(t)
+				w.installBuild(t, "noop", "-tags=bench")
 			}
 			for _, blockCount := range slices.Compact([]int{1, cmp.Or(c.blockCount, 1)}) {
 				runs, label := c.measurePlans(t, workspaces, blockCount, repeats), c.formatLabel(blockCount)
@@ -141,6 +143,10 @@ func (c planCase) setUp(t *testing.T, provider string) workspace {
 	switch provider {
 	case baseline:
 		w.installExecutable(t, *baselineFlag)
+	case noPrefetch:
+		w.installBuild(t, acctest.GetRepositoryRoot(), formatOffSwitch("backend/dataflow.prefetchSwitch"))
+	case noFastPath:
+		w.installBuild(t, acctest.GetRepositoryRoot(), formatOffSwitch("resources.fastPathSwitch"))
 	case google, floor:
 		// The other measurements must not include the cost of loading this provider.
 		w.remove(t, "providers.tf")
@@ -201,4 +207,9 @@ func (w workspace) expectDriftDetection(t *testing.T) {
 	w.service.ScaleJob(id, maxWorkers+1)
 	defer w.service.ScaleJob(id, maxWorkers)
 	w.measure(t, "Plan: 0 to add, 1 to change, 0 to destroy.", "plan")
+}
+
+// formatOffSwitch returns the build flag that sets a variable under internal/ to "off".
+func formatOffSwitch(variable string) string {
+	return "-ldflags=-s -w -X terraform.local/terraform-provider-beam/internal/" + variable + "=off"
 }

@@ -65,10 +65,10 @@ func (w workspace) installExecutable(t *testing.T, path string) {
 	w.installMirror(t, mirror)
 }
 
-func (w workspace) installNoopProvider(t *testing.T) {
+func (w workspace) installBuild(t *testing.T, packageDirectory, flag string) {
 	t.Helper()
 	mirror := t.TempDir()
-	if err := acctest.BuildProvider("noop", mirror, "-tags=bench"); err != nil {
+	if err := acctest.BuildProvider(packageDirectory, mirror, flag); err != nil {
 		t.Fatal(err)
 	}
 	w.installMirror(t, mirror)

@@ -20,11 +20,13 @@ func TestDiscoverJobs_StaysWithinMonitoringQuota(t *testing.T) {
 		location := job.Location{Project: "example-project", Region: "us-central1"}
 		sim := simulator.New(simulator.Config{MonitoringQuota: 15000 / scale, Latency: 100 * time.Millisecond})
 		for i := range jobCount {
-			if _, err := sim.LaunchExternalJob(simulator.ExternalLaunch{Project: location.Project, Region: location.Region, Name: fmt.Sprint("job-", i)}); err != nil {
+			launch := simulator.ExternalLaunch{Project: location.Project, Region: location.Region, Name: fmt.Sprint("job-", i)}
+			if _, err := sim.LaunchExternalJob(launch); err != nil {
 				t.Fatal(err)
 			}
 		}
-		driver := NewDriver(gcp.New(gcp.Config{AccessToken: "simulated", DataflowEndpoint: "http://127.0.0.1/v1b3/", Transport: sim.Transport()}), job.Defaults{})
+		driver := NewDriver(gcp.New(gcp.Config{AccessToken: "simulated", DataflowEndpoint: "http://127.0.0.1/v1b3/",
+			Transport: sim.Transport()}), job.Defaults{})
 		driver.readLimiter.SetLimit(driver.readLimiter.Limit() / scale)
 		driver.readLimiter.SetBurst(driver.readLimiter.Burst() / scale)
 		results, err := driver.DiscoverJobs(t.Context(), options.Classic, Query{Location: location}, 0, true)

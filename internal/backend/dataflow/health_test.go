@@ -17,7 +17,8 @@ import (
 
 func TestGetJobHealth_CountsEachErrorOnceInAnyOrder(t *testing.T) {
 	newMessage := func(second int, importance, text string) *api.JobMessage {
-		return &api.JobMessage{Time: time.Date(2026, 1, 1, 0, 0, second, 0, time.UTC).Format(time.RFC3339), MessageImportance: importance, MessageText: text}
+		return &api.JobMessage{Time: time.Date(2026, 1, 1, 0, 0, second, 0, time.UTC).Format(time.RFC3339), MessageImportance: importance,
+			MessageText: text}
 	}
 	ready := newMessage(0, detailedImportance, readinessPrefix)
 	first, second := newMessage(10, errorImportance, "first"), newMessage(20, errorImportance, "second")
@@ -37,8 +38,10 @@ func TestGetJobHealth_CountsEachErrorOnceInAnyOrder(t *testing.T) {
 				}
 			}))
 			defer server.Close()
-			client := gcp.New(gcp.Config{AccessToken: "dummy", DataflowEndpoint: server.URL + "/v1b3/", StorageEndpoint: server.URL + "/storage/v1/"})
-			reporter, ref := &jobBackend{Driver: &Driver{client: client}}, job.Ref{ID: "1", Location: job.Location{Project: "example-project", Region: "us-central1"}}
+			client := gcp.New(gcp.Config{AccessToken: "dummy", DataflowEndpoint: server.URL + "/v1b3/",
+				StorageEndpoint: server.URL + "/storage/v1/"})
+			reporter, ref := &jobBackend{Driver: &Driver{client: client}}, job.Ref{ID: "1", Location: job.Location{Project: "example-project",
+				Region: "us-central1"}}
 
 			var health job.Health
 			for range 4 {

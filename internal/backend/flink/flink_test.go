@@ -43,7 +43,8 @@ func newStubBackend(t *testing.T, handler http.HandlerFunc) *jobBackend {
 
 func TestFindLatestJob_FollowsOnlySuccessors(t *testing.T) {
 	jobs := []rest.JobSummary{
-		{ID: testLineage + "00000001", Name: "orders"}, {ID: testLineage + "ffffffff", Name: "orders"}, {ID: testLineage + "fffffffe", Name: "orders"},
+		{ID: testLineage + "00000001", Name: "orders"}, {ID: testLineage + "ffffffff", Name: "orders"}, {ID: testLineage + "fffffffe",
+			Name: "orders"},
 		{ID: testLineage + "00000002", Name: "other"}, {ID: strings.Repeat("a", 24) + "00000003", Name: "orders"},
 	}
 	for jobID, expected := range map[string]string{
@@ -67,7 +68,8 @@ func TestConvertTerminatedJob_SelectsRestorableState(t *testing.T) {
 	const jobID = testLineage + "00000001"
 	type latest = struct{ Completed, Savepoint, Restored *rest.Checkpoint }
 	newSavepoint := func(path string) *rest.Checkpoint { return &rest.Checkpoint{ID: 5, Type: "SYNC_SAVEPOINT", Path: path} }
-	retained, discarded, restored := &rest.Checkpoint{ID: 4, Path: "file:/chk-4"}, &rest.Checkpoint{ID: 4, Path: "file:/chk-4", Discarded: true}, &rest.Checkpoint{Path: "file:/old"}
+	retained, discarded, restored := &rest.Checkpoint{ID: 4, Path: "file:/chk-4"}, &rest.Checkpoint{ID: 4, Path: "file:/chk-4",
+		Discarded: true}, &rest.Checkpoint{Path: "file:/old"}
 	stopped, drained := "file:/stopped-"+jobID+"/s", "file:/drained-"+jobID+"/s"
 	for name, c := range map[string]struct {
 		state            rest.JobState
@@ -75,18 +77,23 @@ func TestConvertTerminatedJob_SelectsRestorableState(t *testing.T) {
 		expectedState    job.State
 		path, lossReason string
 	}{
-		"own stop":                {rest.StateFinished, latest{discarded, newSavepoint(stopped), restored}, job.Cancelled, stopped, ""},
-		"own drain":               {rest.StateFinished, latest{discarded, newSavepoint(drained), nil}, job.Drained, drained, ""},
-		"external stop":           {rest.StateFinished, latest{discarded, newSavepoint("file:/s"), restored}, job.Cancelled, "", "outside Terraform with savepoint file:/s"},
-		"retained checkpoint":     {rest.StateFailed, latest{retained, nil, restored}, job.Failed, "file:/chk-4", ""},
-		"intermediate savepoint":  {rest.StateFailed, latest{retained, &rest.Checkpoint{ID: 5, Type: "SAVEPOINT"}, nil}, job.Failed, "file:/chk-4", ""},
-		"discarded checkpoint":    {rest.StateFailed, latest{discarded, nil, restored}, job.Failed, "", "not retained"},
-		"checkpoint in memory":    {rest.StateCanceled, latest{Completed: &rest.Checkpoint{Path: "<checkpoint-not-externally-addressable>"}}, job.Cancelled, "", "not retained"},
+		"own stop":  {rest.StateFinished, latest{discarded, newSavepoint(stopped), restored}, job.Cancelled, stopped, ""},
+		"own drain": {rest.StateFinished, latest{discarded, newSavepoint(drained), nil}, job.Drained, drained, ""},
+		"external stop": {rest.StateFinished, latest{discarded, newSavepoint("file:/s"), restored}, job.Cancelled, "",
+			"outside Terraform with savepoint file:/s"},
+		"retained checkpoint": {rest.StateFailed, latest{retained, nil, restored}, job.Failed, "file:/chk-4", ""},
+		"intermediate savepoint": {rest.StateFailed, latest{retained, &rest.Checkpoint{ID: 5, Type: "SAVEPOINT"}, nil}, job.Failed,
+			"file:/chk-4", ""},
+		"discarded checkpoint": {rest.StateFailed, latest{discarded, nil, restored}, job.Failed, "", "not retained"},
+		"checkpoint in memory": {rest.StateCanceled, latest{Completed: &rest.Checkpoint{Path: "<checkpoint-not-externally-addressable>"}},
+			job.Cancelled, "", "not retained"},
 		"before first checkpoint": {rest.StateCanceled, latest{Restored: restored}, job.Cancelled, "file:/old", ""},
 	} {
 		details := rest.Job{JobSummary: rest.JobSummary{ID: jobID, State: c.state}, Type: rest.TypeStreaming, Vertices: make([]rest.Vertex, 1)}
 		actual := convertTerminatedJob(details, rest.Checkpoints{Latest: c.latest}, rest.CheckpointConfig{IntervalMillis: 1000})
-		if saved := actual.SavedState; actual.State != c.expectedState || saved.ID != c.path || (saved.LossReason == "") != (c.lossReason == "") || !strings.Contains(saved.LossReason, c.lossReason) {
+		saved := actual.SavedState
+		hasLossReason := (saved.LossReason == "") == (c.lossReason == "") && strings.Contains(saved.LossReason, c.lossReason)
+		if actual.State != c.expectedState || saved.ID != c.path || !hasLossReason {
 			t.Errorf("%s: actual %s with %+v", name, actual.State, saved)
 		}
 	}
@@ -115,8 +122,10 @@ func TestBuildProgram_EnablesCheckpointsUnlessConfigured(t *testing.T) {
 		configuration map[string]string
 	}{
 		"defaults": {
-			options.Config{"savepoint_directory": "/s/", "parameters": map[string]any{"text": "a b,'c'"}}, false, []string{"--checkpointingInterval=10000", "--text=a b,'c'"},
-			map[string]string{retentionKey: retained, "execution.checkpointing.dir": "file:///s/checkpoints", "state.checkpoints.dir": "file:///s/checkpoints"},
+			options.Config{"savepoint_directory": "/s/", "parameters": map[string]any{"text": "a b,'c'"}}, false,
+			[]string{"--checkpointingInterval=10000", "--text=a b,'c'"},
+			map[string]string{retentionKey: retained, "execution.checkpointing.dir": "file:///s/checkpoints",
+				"state.checkpoints.dir": "file:///s/checkpoints"},
 		},
 		"Beam's options": {
 			options.Config{"flink": map[string]any{"checkpointing_interval_ms": "-1", "externalized_checkpoints_enabled": false}}, false,
@@ -126,11 +135,13 @@ func TestBuildProgram_EnablesCheckpointsUnlessConfigured(t *testing.T) {
 			options.Config{"flink_configuration": map[string]any{intervalKey: "1 min"}}, false,
 			[]string{"--shutdownSourcesAfterIdleMs=9223372036854775807"}, map[string]string{retentionKey: retained, intervalKey: "1 min"},
 		},
-		"portable jar": {options.Config{"parallelism": "2"}, true, nil, map[string]string{retentionKey: retained, chainingKey: "false", "parallelism.default": "2"}},
+		"portable jar": {options.Config{"parallelism": "2"}, true, nil, map[string]string{retentionKey: retained, chainingKey: "false",
+			"parallelism.default": "2"}},
 	} {
 		actual := buildProgram(options.Resolve(options.FlinkJar, c.config), c.isPortable, nil)
 		actual.Arguments = slices.DeleteFunc(actual.Arguments, func(argument string) bool {
-			return !c.isPortable && (argument == "--runner=FlinkRunner" || argument == "--attachedMode=false" || strings.HasPrefix(argument, "--userAgent="))
+			return !c.isPortable && (argument == "--runner=FlinkRunner" || argument == "--attachedMode=false" || strings.HasPrefix(argument,
+				"--userAgent="))
 		})
 		if diff := cmp.Diff(rest.Program{Arguments: c.arguments, Configuration: c.configuration}, actual); diff != "" {
 			t.Errorf("%s (-expected +actual):\n%s", name, diff)
@@ -182,12 +193,16 @@ func TestGetHeartbeatTimeout(t *testing.T) {
 
 func TestListUnmanagedOptions_NamesWhatALaunchWouldDrop(t *testing.T) {
 	pipelineOptions := map[string]string{
-		"parallelism": "3", "maxParallelism": "-1", "checkpointingInterval": "-1", "objectReuse": "true", "operatorChaining": "true", "maxBundleSize": "1000",
-		"checkpointingMode": "EXACTLY_ONCE", "latencyTrackingInterval": "0", "shutdownSourcesAfterIdleMs": "0", "externalizedCheckpointsEnabled": "true",
-		"runner": "FlinkRunner", "jobName": "orders", "appName": "Orders", "flinkMaster": "[auto]", "rate": "5", "password": "dummy-password",
+		"parallelism": "3", "maxParallelism": "-1", "checkpointingInterval": "-1", "objectReuse": "true", "operatorChaining": "true",
+		"maxBundleSize":     "1000",
+		"checkpointingMode": "EXACTLY_ONCE", "latencyTrackingInterval": "0", "shutdownSourcesAfterIdleMs": "0",
+		"externalizedCheckpointsEnabled": "true",
+		"runner":                         "FlinkRunner", "jobName": "orders", "appName": "Orders", "flinkMaster": "[auto]",
+		"rate": "5", "password": "dummy-password",
 	}
 	checkpoints := rest.CheckpointConfig{
-		IntervalMillis: 5000, TimeoutMillis: 60000, MinPauseMillis: 100, MaxConcurrentCount: 1, Mode: "exactly_once", StateBackend: "EmbeddedRocksDBStateBackend",
+		IntervalMillis: 5000, TimeoutMillis: 60000, MinPauseMillis: 100, MaxConcurrentCount: 1, Mode: "exactly_once",
+		StateBackend: "EmbeddedRocksDBStateBackend",
 	}
 	cluster := clusterConfig{"execution.checkpointing.timeout": "1 min"}
 	unmanaged := listUnmanagedOptions(addCheckpointOptions(pipelineOptions, checkpoints, cluster), checkpoints, cluster)
@@ -204,7 +219,8 @@ func TestListUnmanagedOptions_NamesWhatALaunchWouldDrop(t *testing.T) {
 			`flink_configuration["state.backend.type"]`, "parallelism", `parameters["password"]`, `parameters["rate"]`,
 		}},
 		{options.Config{
-			"parallelism": "2", "flink": map[string]any{"object_reuse": false, "min_pause_between_checkpoints": "100"}, "parameters": map[string]any{"rate": "5"},
+			"parallelism": "2", "flink": map[string]any{"object_reuse": false, "min_pause_between_checkpoints": "100"},
+			"parameters":          map[string]any{"rate": "5"},
 			"flink_configuration": map[string]any{intervalKey: "5 s", "state.backend.type": "rocksdb"},
 		}, []string{`parameters["password"]`}},
 	} {
@@ -235,7 +251,8 @@ func TestReadFinalCheckpoints_WaitsUntilCacheExpires(t *testing.T) {
 		}
 	})
 
-	actual, err := reader.readFinalCheckpoints(t.Context(), rest.Job{JobSummary: rest.JobSummary{ID: "job"}, EndTimeMillis: 1000, NowMillis: 61000})
+	actual, err := reader.readFinalCheckpoints(t.Context(), rest.Job{JobSummary: rest.JobSummary{ID: "job"}, EndTimeMillis: 1000,
+		NowMillis: 61000})
 
 	if err != nil || actual.Latest.Completed.Discarded {
 		t.Errorf("actual %+v, %v, expected the statistics from after the cache's expiration", actual.Latest.Completed, err)

@@ -9,7 +9,8 @@ import (
 )
 
 func TestPrepareLaunch_FailsIfClusterAcceptsNoJars(t *testing.T) {
-	responses := map[string]string{"/jobmanager/config": `[{"key":"web.submit.enable","value":"False"}]`, "/overview": `{"flink-version":"1.20.5"}`}
+	responses := map[string]string{"/jobmanager/config": `[{"key":"web.submit.enable","value":"False"}]`,
+		"/overview": `{"flink-version":"1.20.5"}`}
 	launcher := newStubBackend(t, func(w http.ResponseWriter, r *http.Request) {
 		if responses[r.URL.Path] == "" {
 			t.Errorf("unexpected request %s %s", r.Method, r.URL.Path)
