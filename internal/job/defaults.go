@@ -188,7 +188,7 @@ func (d Defaults) SetMovedLocation(record *Record, desired *options.Resolved) {
 		if desired != nil {
 			value = desired.Text(attribute)
 		}
-		if !record.Options.Has(attribute) && value != "" {
+		if record.Moved && !record.Options.Has(attribute) && value != "" {
 			record.Options = record.Options.With(options.Config{attribute: value})
 		}
 	}

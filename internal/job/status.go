@@ -125,8 +125,8 @@ func (s State) IsStopping() bool { return s == Draining || s == Cancelling }
 // IsStopped reports whether the job terminated before it completed its work.
 func (s State) IsStopped() bool { return s == Failed || s == Cancelled || s == Drained }
 
-// orElse returns previous if a backend did not report the state.
-func (s State) orElse(previous State) State {
+// OrElse returns previous if a backend did not report the state.
+func (s State) OrElse(previous State) State {
 	if s == "" || s == Unknown {
 		return previous
 	}
@@ -147,8 +147,8 @@ const (
 	Streaming Type = "JOB_TYPE_STREAMING"
 )
 
-// orElse returns previous if a backend did not report the type.
-func (t Type) orElse(previous Type) Type {
+// OrElse returns previous if a backend did not report the type.
+func (t Type) OrElse(previous Type) Type {
 	if t != Batch && t != Streaming {
 		return previous
 	}

@@ -16,7 +16,7 @@ const maxReplacedJobIDs = 10
 // NewImportedRecord returns the record of a job that the provider did not launch. status has Details.
 func NewImportedRecord(platform Platform, config *options.Resolved, status Status, noSecrets bool) *Record {
 	record := &Record{Platform: platform, Options: config, ID: status.ID, State: Unknown}
-	record.Type = status.Type.orElse("")
+	record.Type = status.Type.OrElse("")
 	record.Imported = &observe.ObservedOptions{}
 	record.NoSecrets = noSecrets
 	record.ApplyStatus(status)
@@ -61,8 +61,8 @@ func (r *Record) ApplyStatus(status Status) {
 	if r.NotFound = status.NotFound; r.NotFound {
 		r.State = Unknown
 	}
-	r.State = status.State.orElse(r.State)
-	r.Type = status.Type.orElse(r.Type)
+	r.State = status.State.OrElse(r.State)
+	r.Type = status.Type.OrElse(r.Type)
 	r.acceptBatchSuccessor()
 	if len(status.Scaling) > 0 {
 		r.StreamingEngine = true
@@ -197,7 +197,7 @@ func (r *Record) ApplyRetiringStatus(jobID string, status Status) {
 	var active []RetiringJob
 	for _, retiring := range r.RetiringJobs {
 		if retiring.ID == jobID {
-			retiring.ID, retiring.Name, retiring.State = status.ID, status.Name, status.State.orElse(retiring.State)
+			retiring.ID, retiring.Name, retiring.State = status.ID, status.Name, status.State.OrElse(retiring.State)
 			if status.NotFound || retiring.State.IsTerminal() || retiring.ID == r.ID {
 				continue
 			}

@@ -42,6 +42,10 @@ func (l *PlannedLaunch) checkReplacement(record *job.Record, destroy job.Plan, c
 // After an error the job must stay in state.
 func (e *Executor) DeleteJob(ctx context.Context, record *job.Record, next *PlannedLaunch) Result {
 	e.renames.reset()
+	_, err := e.SelectDriver(record.Options).Open(record.Options, backend.Session{})
+	if err != nil && !job.BuildPlan(record, nil).MayChangeJob() {
+		return Result{Record: record} // a destroy that stops nothing needs no platform
+	}
 	return e.Run(ctx, Request{Record: record, Verb: "stop"}, func(ctx context.Context, op *Operation) error {
 		return backend.WithAdvice(op.deleteJob(ctx, next), "The job stays in state.")
 	})

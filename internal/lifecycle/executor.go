@@ -39,10 +39,16 @@ type Result struct {
 
 // UpdateJob makes the job match a configuration that does not replace the resource. expectedDigest may be empty.
 func (e *Executor) UpdateJob(ctx context.Context, record *job.Record, desired *options.Resolved, expectedDigest string) Result {
+	e.Defaults.SetMovedLocation(record, desired)
+	plan := job.BuildPlan(record, desired)
+	if step, _ := job.FindStep[job.RecordStep](plan.Steps); plan.IsStateOnly() && record.OpenLaunchToken == "" {
+		record.SetAppliedOptions(desired, step)
+		return Result{Record: record}
+	}
 	timeout := job.GetTimeout(desired.Config(), "update")
 	request := Request{Record: record, Desired: desired, Timeout: timeout, Verb: "update", ExpectedDigest: expectedDigest}
 	return e.Run(ctx, request, func(ctx context.Context, op *Operation) error {
-		launchedOptions, plan := record.Options, job.BuildPlan(record, desired)
+		launchedOptions := record.Options
 		err := op.runApprovedPlan(ctx, plan)
 		op.outcome.ReleasesUploads = plan.MayChangeJob()
 		// The resource is not tainted, so no creation may continue with its job. The entry is completed last: a
@@ -84,6 +90,9 @@ func (e *Executor) CreateJob(ctx context.Context, desired *options.Resolved, exp
 		desired = desired.With(options.Config{options.Name: desired.DefaultName()})
 	}
 	record := job.NewRecord(e.SelectDriver(desired), desired)
+	if job.GetPolicy(desired).Stopped {
+		return Result{Record: record}
+	}
 	timeout := job.GetTimeout(desired.Config(), "create")
 	request := Request{Record: record, Desired: desired, Timeout: timeout, Verb: "launch", ExpectedDigest: expectedDigest}
 	if record.Platform.GetCapabilities().Synchronous {

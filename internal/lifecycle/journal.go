@@ -39,7 +39,13 @@ func listOpenTokens(entries map[string]bool) []string {
 // resource with the same configuration can.
 func (op *Operation) claimOpenTokens(ctx context.Context) ([]string, error) {
 	entries, err := op.readJournal(ctx, op.desired)
-	tokens := slices.DeleteFunc(listOpenTokens(entries), func(token string) bool { return !op.claim(token) })
+	tokens := slices.DeleteFunc(listOpenTokens(entries), func(token string) bool {
+		if op.Record.Platform.GetCapabilities().Synchronous { // an entry is not continued, and must block every operation
+			_, isHeld := op.executor.claims.Load(token)
+			return isHeld
+		}
+		return !op.claim(token)
+	})
 	if len(tokens) > 0 {
 		entries, err = op.readJournal(ctx, op.desired) // an entry's holder may have completed and released it since
 	}
@@ -95,8 +101,8 @@ func (op *Operation) resumeJournaledLaunch(ctx context.Context, launch *job.Pend
 			err = op.resumeJournalEntry(ctx, journalEntry{op.desired, token}, launch)
 		}
 	}
-	// The token of a relaunch identifies its predecessor, so it needs no entry.
-	if err != nil || op.entry.token != "" || op.Record.ID != "" {
+	// The token of a relaunch identifies its predecessor, so a job that can be found needs no entry.
+	if err != nil || op.entry.token != "" || op.Record.ID != "" && !op.Record.Platform.GetCapabilities().Synchronous {
 		return err
 	}
 	op.entry = journalEntry{op.desired, launch.Token}
@@ -156,6 +162,7 @@ func (op *Operation) findOwnJournalEntry(ctx context.Context, entries map[string
 		launch, err := op.backend.FindLaunchedJob(ctx, record.Ref(), job.PendingLaunch{Token: token, Config: record.Options.Config()})
 		// An undecided job is queued, and so does not yet show its token.
 		switch isUndecided := errors.Is(err, backend.ErrUndecided); {
+		case errors.Is(err, backend.ErrUntraceable) && token != record.OpenLaunchToken: // the entry keeps blocking its launch
 		case err != nil && !isUndecided && !errors.Is(err, backend.ErrUntraceable):
 			return "", err
 		case record.Phase() == job.PhaseAbsent && (launch.JobID != "" || isUndecided):

@@ -72,9 +72,7 @@ type Operation struct {
 // Run opens the job's backend and calls run, with a context that request.Timeout limits.
 func (e *Executor) Run(ctx context.Context, request Request, run func(context.Context, *Operation) error) Result {
 	record := request.Record
-	if record.Moved {
-		e.Defaults.SetMovedLocation(record, request.Desired)
-	}
+	e.Defaults.SetMovedLocation(record, request.Desired)
 	config := cmp.Or(request.Desired, record.Options)
 	op := &Operation{
 		reporter: newReporter(record, request.Desired, e.Log), executor: e, desired: request.Desired, expectedDigest: request.ExpectedDigest,

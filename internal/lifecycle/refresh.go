@@ -15,7 +15,8 @@ import (
 
 // RefreshJob updates record from the backend.
 func (e *Executor) RefreshJob(ctx context.Context, record *job.Record) Result {
-	if record.Platform.GetCapabilities().Synchronous {
+	isSettled := record.Phase() == job.PhaseAbsent || record.Phase() == job.PhaseFinished
+	if record.Platform.GetCapabilities().Synchronous || isSettled && len(record.RetiringJobs) == 0 && !record.Moved {
 		return Result{Record: record}
 	}
 	if !e.Defaults.CanCallService() {

@@ -23,7 +23,7 @@ func (op *Operation) saveState(ctx context.Context) error {
 	if !ok {
 		return errors.ErrUnsupported
 	}
-	if err := op.ReadStatus(ctx); err != nil {
+	if err := op.PollStatus(ctx, func() bool { return true }); err != nil {
 		return err
 	}
 	id, err := saver.SaveState(ctx, *op.Record)
@@ -73,10 +73,11 @@ func (op *Operation) StopAndWait(ctx context.Context, mode string, skipWait bool
 	defer cancel()
 	return op.poll(ctx, func() (bool, error) {
 		result, err := op.backend.StopJob(ctx, *op.Record, mode)
-		if result.Status != nil {
-			err = cmp.Or(op.applyStatus(ctx, *result.Status), err)
+		if result.Status == nil {
+			return false, err
 		}
-		return !op.Record.IsActive() || result.Status != nil && result.Status.NotFound || skipWait && result.IsAccepted, err
+		err = cmp.Or(op.applyStatus(ctx, *result.Status), err)
+		return !op.Record.IsActive() || result.Status.NotFound || skipWait && result.IsAccepted, err
 	})
 }
 

@@ -45,7 +45,7 @@ func (j Job) run(ctx context.Context, verb string, operate func(context.Context,
 			}
 			record.ApplyStatus(status)
 		}
-		err := op.Session.Poller.Until(ctx, func() (bool, error) { return true, op.ReadStatus(ctx) }) // a list can lag
+		err := op.PollStatus(ctx, func() bool { return true }) // a list can lag
 		if err == nil {
 			err = operate(ctx, op)
 		}

@@ -122,7 +122,7 @@ func writeIdentity(identity *tfsdk.ResourceIdentity, record *job.Record) {
 	if ref := record.Ref(); identity != nil {
 		identity.Raw = tf.Encode(getJobSchemas()[record.Options.Kind].identityType, map[string]any{
 			options.Project: tf.NullIfEmpty(ref.Location.Project), options.Region: tf.NullIfEmpty(ref.Location.Region),
-			options.Endpoint: tf.NullIfEmpty(ref.Endpoint), jobIDAttribute: tf.NullIfEmpty(ref.ID),
+			options.Endpoint: tf.NullIfEmpty(ref.Endpoint), jobIDAttribute: ref.ID, // the framework rejects an identity of only nulls
 		})
 	}
 }

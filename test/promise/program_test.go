@@ -134,3 +134,25 @@ func TestProgram_TerminatedClusterRunIsNotRepeated(t *testing.T) {
 		})
 	}
 }
+
+func TestProgram_TerminatedClusterRunOfAnUpdateIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	buildRun := func(script string, overrides ...config) config {
+		run := config{"runner": "flink", "flink": object{"master": "127.0.0.1:8081"}, "command": []any{"sh", "-c", script}}
+		return buildProgram(mergeConfigs(run, overrides...))
+	}
+	const killsItself = "kill -KILL $$"
+	stopped := config{"desired_state": "stopped"}
+	runProgramTest(t, "deferred rerun", func(f *fixture) {
+		f.Apply(buildRun("true"))
+		f.Apply(buildRun(killsItself, stopped))
+		f.ExpectApplyError(f.RequireAction(buildRun(killsItself), protocol.ActionUpdate), "may still be running")
+		f.ExpectApplyError(f.Plan(buildRun(killsItself)), "The program was not run")
+	})
+	runProgramTest(t, "destroy after the first run", func(f *fixture) {
+		f.Apply(buildRun(killsItself, stopped))
+		f.ExpectApplyError(f.Plan(buildRun(killsItself)), "may still be running")
+		f.Apply(nil)
+		f.ExpectApplyError(f.Plan(buildRun(killsItself)), "The program was not run")
+	})
+}

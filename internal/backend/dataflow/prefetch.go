@@ -17,9 +17,10 @@ import (
 // the prefetchDistance jobs on either side of its own in the list of the region's active jobs.
 const (
 	prefetchDistance = 4
-	// refreshesPerPage is the number of refreshes for each page of the list, so a small workspace lists little of a large region.
-	refreshesPerPage = 10
-	prefetchTimeout  = 10 * time.Second
+	// A plan starts to prefetch after one refresh for every jobsPerRefresh listed jobs, but within these limits. So a small
+	// workspace reads nothing more of a large region.
+	jobsPerRefresh, minRefreshCount, maxRefreshCount = 8, 10, 32
+	prefetchTimeout                                  = 10 * time.Second
 	// prefetchTTL is the age after which a response is discarded.
 	prefetchTTL = 30 * time.Second
 )
@@ -29,9 +30,11 @@ var prefetchSwitch string
 
 // prefetcher holds one region's responses. It serves only refreshes, and each response once, so that no apply acts on a stale one.
 type prefetcher struct {
-	mutex        sync.Mutex
-	createTime   time.Time
+	mutex      sync.Mutex
+	createTime time.Time
+	// refreshedIDs are the jobs that refreshes have asked for. The reads around the first servedCount have started.
 	refreshedIDs []string
+	servedCount  int
 	listedIDs    []string
 	listIndexes  map[string]int
 	// parallelJobIDs maps a base name to the listed jobs that have one of its parallel names.
@@ -55,6 +58,10 @@ func (d *Driver) getPrefetcher(location job.Location) *prefetcher {
 	return stored.(*prefetcher) //nolint:forcetypeassert // the map holds no other type
 }
 
+func (p *prefetcher) hasStarted() bool {
+	return len(p.refreshedIDs) >= min(max(len(p.listedIDs)/jobsPerRefresh, minRefreshCount), maxRefreshCount) && prefetchSwitch != "off"
+}
+
 // takePrefetchedJob returns nil if the caller must read the job.
 func (d *Driver) takePrefetchedJob(ctx context.Context, ref job.Ref) *api.Job {
 	ctx, p := context.WithoutCancel(ctx), d.getPrefetcher(ref.Location)
@@ -62,11 +69,11 @@ func (d *Driver) takePrefetchedJob(ctx context.Context, ref job.Ref) *api.Job {
 	future := p.responses[ref.ID]
 	p.responses[ref.ID] = nil
 	p.refreshedIDs = append(p.refreshedIDs, ref.ID)
-	if len(p.refreshedIDs)%refreshesPerPage == 0 && !p.isListing && !p.isListComplete && prefetchSwitch != "off" {
+	if p.hasStarted() && !p.isListing && !p.isListComplete {
 		p.isListing = true
 		go d.listNextPage(ctx, p, ref.Location, p.nextPageToken)
 	}
-	d.readAdjacentJobs(ctx, p, ref.Location, ref.ID)
+	d.readAdjacentJobs(ctx, p, ref.Location)
 	p.mutex.Unlock()
 
 	if future != nil {
@@ -96,18 +103,19 @@ func (d *Driver) listNextPage(ctx context.Context, p *prefetcher, location job.L
 			p.parallelJobIDs[baseName] = append(p.parallelJobIDs[baseName], listed.Id)
 		}
 	}
-	for _, id := range p.refreshedIDs {
-		d.readAdjacentJobs(ctx, p, location, id)
-	}
+	p.servedCount = 0
+	d.readAdjacentJobs(ctx, p, location)
 }
 
-// readAdjacentJobs starts the reads around jobID, as far as the quota allows. The caller holds the mutex.
-func (d *Driver) readAdjacentJobs(ctx context.Context, p *prefetcher, location job.Location, jobID string) {
-	index, isListed := p.listIndexes[jobID]
-	if !isListed {
-		return
+// readAdjacentJobs starts the reads around the refreshed jobs, as far as the quota allows. The caller holds the mutex.
+func (d *Driver) readAdjacentJobs(ctx context.Context, p *prefetcher, location job.Location) {
+	var adjacentIDs []string
+	for ; p.hasStarted() && p.servedCount < len(p.refreshedIDs); p.servedCount++ {
+		if index, isListed := p.listIndexes[p.refreshedIDs[p.servedCount]]; isListed {
+			adjacentIDs = append(adjacentIDs, p.listedIDs[max(0, index-prefetchDistance):min(len(p.listedIDs), index+prefetchDistance+1)]...)
+		}
 	}
-	for _, id := range p.listedIDs[max(0, index-prefetchDistance):min(len(p.listedIDs), index+prefetchDistance+1)] {
+	for _, id := range adjacentIDs {
 		if _, isRead := p.responses[id]; isRead || !d.readLimiter.Allow() {
 			continue
 		}

@@ -1,7 +1,6 @@
 package dataflow
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -37,7 +36,7 @@ func (b *jobBackend) StopJob(ctx context.Context, current job.Record, mode strin
 	if b.stop.jobID != status.ID || b.stop.mode != mode {
 		b.stop = stopProgress{jobID: status.ID, mode: mode}
 	}
-	state, jobType := cmp.Or(status.State, current.State), cmp.Or(status.Type, current.Type)
+	state, jobType := status.State.OrElse(current.State), status.Type.OrElse(current.Type)
 	requestedState, stoppingState := job.Drained, job.Draining
 	if mode == options.Cancel || jobType == job.Batch || b.stop.isBatch {
 		requestedState, stoppingState = job.Cancelled, job.Cancelling

@@ -30,7 +30,7 @@ var errMissingSavepointDirectory = errors.New("a stop with a savepoint needs sav
 func (b *jobBackend) StopJob(ctx context.Context, current job.Record, mode string) (result backend.StopResult, err error) {
 	if current.IsBatch() {
 		if mode = options.Cancel; current.NotFound {
-			return result, nil
+			return backend.StopResult{Status: &job.Status{Ref: current.Ref(), NotFound: true}}, nil
 		}
 	}
 	if b.stop.ref != current.Ref() {
