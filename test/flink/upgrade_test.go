@@ -80,14 +80,14 @@ func (r *recordedJob) replayRequests(t *testing.T, c *cluster, jarID string) {
 		case "run":
 			c.sendRequest(t, recorded.Method, "/jars/"+jarID+"/run", recorded.Body)
 			jobID = acctest.Decode[struct{ JobID string }](t, []byte(recorded.Body)).JobID
-			waitUntil(t, "job "+jobID+" has a checkpoint", func() bool {
+			acctest.WaitUntil(t, "job "+jobID+" has a checkpoint", func() bool {
 				checkpoints, err := c.GetCheckpoints(t.Context(), jobID)
 				return err == nil && checkpoints.Latest.Completed != nil
 			})
 		case "stop":
 			c.sendRequest(t, recorded.Method, recorded.URL, recorded.Body)
 			c.waitUntilState(t, jobID, flink.StateFinished)
-			waitUntil(t, "job "+jobID+" has a savepoint", func() bool {
+			acctest.WaitUntil(t, "job "+jobID+" has a savepoint", func() bool {
 				result, _ := c.GetSavepointResult(t.Context(), jobID, acctest.Decode[struct{ TriggerID string }](t, []byte(recorded.Body)).TriggerID)
 				r.savepointPaths[jobID] = result.Path
 				return result.Path != ""
