@@ -130,6 +130,8 @@ func (c Config) newHTTPClient() *http.Client {
 	if c.Transport == nil {
 		pooled := http.DefaultTransport.(*http.Transport).Clone() //nolint:forcetypeassert // documented by net/http
 		pooled.MaxIdleConns, pooled.MaxIdleConnsPerHost = MaxConcurrentCalls, MaxConcurrentCalls
+		// A request's timeout ends only its stream. Without a ping, each retry would use the same dead connection.
+		pooled.HTTP2 = &http.HTTP2Config{SendPingTimeout: 31 * time.Second}
 		c.Transport = pooled
 	}
 	// A redirect would take the token to another host, or repeat a launch.
