@@ -76,8 +76,10 @@ func readTemplate(ctx context.Context, provider *providerdata.Data, config optio
 
 func buildLaunchSchema() schema.Schema {
 	attributes := map[string]schema.Attribute{
-		"url":  tf.BuildOutput("The URL to POST `body` to, with an OAuth token."),
-		"body": tf.BuildOutput("The launch request, as JSON text."),
+		"url": tf.BuildOutput("The URL to POST `body` to, with an OAuth token."),
+		"body": schema.StringAttribute{
+			Computed: true, Sensitive: true, MarkdownDescription: "The launch request, as JSON text. It holds every parameter, so it is sensitive.",
+		},
 	}
 	for _, option := range templates.ListLaunchAttributes() {
 		attributes[option.Name] = tf.BuildInputAttribute(option, options.Templates, launchHelpOverrides[option.Name])

@@ -58,7 +58,7 @@ func TestDefaults_ImportAndDataSources(t *testing.T) {
 			}
 			output "has_default" {
 			  value = join(",", concat(
-			    [strcontains(data.beam_template_launch.nightly.body, %[3]q)],
+			    [strcontains(nonsensitive(data.beam_template_launch.nightly.body), %[3]q)],
 			    [for flags in data.beam_pipeline_options.flags : contains(flags.args, "--machine_type=%[3]s")],
 			  ))
 			}`, jobID, acctest.ClassicBatch, smallMachine)

@@ -13,5 +13,6 @@ output "url" {
 }
 
 output "body" {
-  value = data.beam_template_launch.word_count.body
+  value     = data.beam_template_launch.word_count.body
+  sensitive = true
 }
