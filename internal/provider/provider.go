@@ -49,15 +49,15 @@ func NewProcessServer(version string) resources.Framework {
 	return server
 }
 
-func newServer(version string, transport http.RoundTripper) sourceCheckingServer {
+func newServer(version string, transport http.RoundTripper) redactingServer {
 	p := &beamProvider{version: version, transport: transport}
 	framework, _ := providerserver.NewProtocol6(p)().(resources.Framework)
 	p.getSchemas = sync.OnceValue(func() *tfprotov6.GetProviderSchemaResponse {
 		schemas, _ := framework.GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{}) // errors are diagnostics
 		return schemas
 	})
-	p.fastPath.Framework, p.fastPath.Redact = redactingServer{framework, p}, redactValues
-	return sourceCheckingServer{&p.fastPath, p}
+	p.fastPath.Framework = framework
+	return redactingServer{&p.fastPath, p}
 }
 
 func (p *beamProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {

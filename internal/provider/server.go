@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform.local/terraform-provider-beam/internal/redact"
 	"terraform.local/terraform-provider-beam/internal/resources"
@@ -27,30 +26,16 @@ func (p *beamProvider) checkSource() []*tfprotov6.Diagnostic {
 	return sourcecheck.FindUnknownKeys(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"), p.getSchemas())
 }
 
-// sourceCheckingServer adds checkSource to the validation of a resource, which the fast path may answer.
-type sourceCheckingServer struct {
-	*resources.FastPathServer
-	provider *beamProvider
-}
-
-func (s sourceCheckingServer) ValidateResourceConfig(
-	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
-) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	resp, err := s.FastPathServer.ValidateResourceConfig(ctx, req)
-	if err == nil {
-		resp.Diagnostics = append(resp.Diagnostics, s.provider.checkSource()...)
-	}
-	return resp, err
-}
-
-// GetFastPath returns the wrapped server, so that tests can compare it with the framework.
-func (s sourceCheckingServer) GetFastPath() *resources.FastPathServer { return s.FastPathServer }
-
 // redactingServer removes likely secrets from the diagnostics of validation, plans, data sources and actions. The
-// executor redacts those of a refresh or an apply. It adds checkSource to the validation of data sources and actions.
+// executor redacts those of a refresh or an apply. It adds checkSource to each validation.
 type redactingServer struct {
 	resources.Framework
 	provider *beamProvider
+}
+
+// WithoutFastPath returns a server that uses only the framework, so that tests can compare the two.
+func (s redactingServer) WithoutFastPath() tfprotov6.ProviderServer {
+	return redactingServer{s.provider.fastPath.Framework, s.provider}
 }
 
 // GetProviderSchema returns the response that getSchemas has cached.
@@ -64,8 +49,9 @@ func (s redactingServer) ValidateResourceConfig(
 	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
 ) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	resp, err := s.Framework.ValidateResourceConfig(ctx, req)
-	if err == nil && len(resp.Diagnostics) > 0 {
+	if err == nil {
 		redactDiagnostics(resp.Diagnostics, s.provider.getSchemas().ResourceSchemas[req.TypeName], req.Config)
+		resp.Diagnostics = append(resp.Diagnostics, s.provider.checkSource()...)
 	}
 	return resp, err
 }
@@ -74,7 +60,7 @@ func (s redactingServer) PlanResourceChange(
 	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
 ) (*tfprotov6.PlanResourceChangeResponse, error) {
 	resp, err := s.Framework.PlanResourceChange(ctx, req)
-	if err == nil && len(resp.Diagnostics) > 0 {
+	if err == nil {
 		redactDiagnostics(resp.Diagnostics, s.provider.getSchemas().ResourceSchemas[req.TypeName], req.Config, req.PriorState)
 	}
 	return resp, err
@@ -95,7 +81,7 @@ func (s redactingServer) ReadDataSource(
 	ctx context.Context, req *tfprotov6.ReadDataSourceRequest,
 ) (*tfprotov6.ReadDataSourceResponse, error) {
 	resp, err := s.Framework.ReadDataSource(ctx, req)
-	if err == nil && len(resp.Diagnostics) > 0 {
+	if err == nil {
 		redactDiagnostics(resp.Diagnostics, s.provider.getSchemas().DataSourceSchemas[req.TypeName], req.Config)
 	}
 	return resp, err
@@ -145,23 +131,17 @@ func (s redactingServer) redactActionDiagnostics(diagnostics []*tfprotov6.Diagno
 
 // redactDiagnostics removes the likely secrets of objects, which have the given schema, from diagnostics.
 func redactDiagnostics(diagnostics []*tfprotov6.Diagnostic, schema *tfprotov6.Schema, objects ...*tfprotov6.DynamicValue) {
-	var values []tftypes.Value
+	if len(diagnostics) == 0 {
+		return
+	}
+	redactor := redact.New(nil)
 	for _, object := range objects {
-		if object == nil || len(diagnostics) == 0 {
+		if object == nil {
 			continue
 		}
 		if value, err := object.Unmarshal(schema.ValueType()); err == nil {
-			values = append(values, value)
+			redactor.AddSecrets(tf.Decode(value).FindLikelySecrets()...)
 		}
-	}
-	redactValues(diagnostics, values...)
-}
-
-// redactValues is redactDiagnostics for decoded objects.
-func redactValues(diagnostics []*tfprotov6.Diagnostic, objects ...tftypes.Value) {
-	redactor := redact.New(nil)
-	for _, object := range objects {
-		redactor.AddSecrets(tf.Decode(object).FindLikelySecrets()...)
 	}
 	for _, diagnostic := range diagnostics {
 		diagnostic.Detail = redactor.Truncate(redactor.Redact(diagnostic.Detail), maxDetailLength)

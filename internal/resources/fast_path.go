@@ -35,8 +35,6 @@ var fastPathSwitch string
 // the number of attributes. A call that the fast path cannot answer identically goes to Framework.
 type FastPathServer struct {
 	Framework
-	// Redact removes the secrets of objects from the diagnostics of a plan, as Framework does.
-	Redact   func(diagnostics []*tfprotov6.Diagnostic, objects ...tftypes.Value)
 	provider atomic.Pointer[providerdata.Data]
 }
 
@@ -209,9 +207,6 @@ func (s *FastPathServer) PlanResourceChange(
 			}
 			for _, attribute := range response.RequiresReplace {
 				resp.RequiresReplace = append(resp.RequiresReplace, tf.ConvertPathToProtocol(attribute))
-			}
-			if len(resp.Diagnostics) > 0 {
-				s.Redact(resp.Diagnostics, request.Config.Raw, request.State.Raw)
 			}
 			return resp, nil
 		}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 // Poller repeats a check until it reports completion.
@@ -61,5 +63,12 @@ func Sleep(ctx context.Context, duration time.Duration) error {
 		return GetContextError(ctx)
 	case <-timer.C:
 		return nil
+	}
+}
+
+// NewBackOff returns the delays between the attempts of one call. They double from 200 ms to 15 s, with jitter.
+func NewBackOff() backoff.BackOff {
+	return &backoff.ExponentialBackOff{
+		InitialInterval: 200 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: 15 * time.Second,
 	}
 }

@@ -11,8 +11,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
-	"terraform.local/terraform-provider-beam/internal/resources"
 )
 
 // Action is what Terraform plans for a resource instance.
@@ -127,10 +125,9 @@ func (d *Driver) planChange(prior, config Attributes, private []byte) (planned A
 
 func (d *Driver) assertMatchesFramework(request *tfprotov6.PlanResourceChangeRequest, actual *tfprotov6.PlanResourceChangeResponse) {
 	wrapper, _ := d.server.(interface {
-		GetFastPath() *resources.FastPathServer
+		WithoutFastPath() tfprotov6.ProviderServer
 	})
-	fastPath := wrapper.GetFastPath()
-	expected, err := fastPath.Framework.PlanResourceChange(context.Background(), request)
+	expected, err := wrapper.WithoutFastPath().PlanResourceChange(context.Background(), request)
 	d.requireNoError(err)
 	actualState, expectedState := d.unmarshal(actual.PlannedState), d.unmarshal(expected.PlannedState)
 	if !maps.EqualFunc(actualState, expectedState, tftypes.Value.Equal) || !bytes.Equal(actual.PlannedPrivate, expected.PlannedPrivate) ||
