@@ -11,7 +11,7 @@ changes=$(terraform show -json "$1" | jq -r '
     else "\(.address): \(.change.after.planned_action // "unknown")" end')
 
 echo "$changes"
-if grep -Eq ': (relaunch|rerun|stop|delete|unknown)$' <<<"$changes"; then
+if grep -Evq '^$|: (none|wait|scale|update|launch)$' <<<"$changes"; then
   echo "This plan needs a manual approval."
   exit 1
 fi

@@ -25,6 +25,8 @@ type Error struct {
 	Message string
 	// invalidParameters names the template parameters that the response rejects.
 	invalidParameters []string
+	// reason is the cause that Cloud Storage gives, such as conditionNotMet.
+	reason string
 }
 
 // The limits of Error.Message in bytes, for an API error and for any other body, such as a proxy's page.
@@ -71,6 +73,9 @@ func convertError(err error, redactor redact.Redactor) error {
 	}
 	_ = json.Unmarshal([]byte(response.Body), &body) // a proxy's response may not be JSON
 	converted := &Error{Code: response.Code, Status: body.Error.Status}
+	if len(response.Errors) > 0 {
+		converted.reason = response.Errors[0].Reason
+	}
 	message := cmp.Or(response.Message, body.Error.Message, redactor.Truncate(strings.ToValidUTF8(response.Body, ""), maxErrorBodyLength))
 	for _, detail := range body.Error.Details {
 		for _, violation := range detail.ParameterViolations {

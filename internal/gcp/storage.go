@@ -2,9 +2,9 @@ package gcp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"strings"
 
 	"google.golang.org/api/googleapi"
@@ -57,7 +57,8 @@ func (c *Client) CreateEmptyObject(ctx context.Context, project, path string) er
 		return s.storage.Objects.Insert(bucket, &storage.Object{Name: name}).
 			IfGenerationMatch(0).Media(strings.NewReader(""), googleapi.ChunkSize(0)).Fields("name").Context(ctx).Do()
 	})
-	if HasCode(err, http.StatusPreconditionFailed) {
+	// HTTP 412 has other reasons too, such as an organization policy, after which nothing was written.
+	if response, ok := errors.AsType[*Error](err); ok && response.reason == "conditionNotMet" {
 		return nil
 	}
 	return err

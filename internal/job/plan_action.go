@@ -21,8 +21,25 @@ const (
 	ActionStop     Action = "stop"
 )
 
-// GetAction returns the most disruptive effect of the plan's steps.
+// GetAction returns the worst outcome of the plan, unless the new job fails. An update counts as such only if it
+// stops no job without that job's state, also in its fallbacks.
 func (p Plan) GetAction() Action {
+	action := p.getStepsAction()
+	losesState := func(step Step) bool {
+		stop, isStop := step.(StopStep)
+		return isStop && !stop.KeepsState
+	}
+	switch {
+	case action != ActionUpdate:
+	case p.Fallbacks[Incompatible] != nil, p.SubmitsJob() && slices.ContainsFunc(p.Steps, losesState):
+		return ActionRelaunch
+	case p.Fallbacks[JobIsBatch] != nil:
+		return ActionRerun
+	}
+	return action
+}
+
+func (p Plan) getStepsAction() Action {
 	submit, submits := FindStep[SubmitStep](p.Steps)
 	switch {
 	case submits && (p.current == nil || p.current.ID == "" || HasStep[RemoveStep](p.Steps)):
@@ -80,7 +97,7 @@ func (p Plan) Rebuild(refreshed Record) (Plan, error) {
 		return rebuilt, nil
 	}
 	losesState := func(plan Plan) bool {
-		return slices.Contains([]Action{ActionLaunch, ActionRelaunch, ActionRerun}, plan.GetAction())
+		return slices.Contains([]Action{ActionLaunch, ActionRelaunch, ActionRerun}, plan.getStepsAction())
 	}
 	approvesStop := p.StopsCurrentJob() || HasStep[StopStep](p.Steps)
 	var effect string

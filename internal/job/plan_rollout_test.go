@@ -66,3 +66,28 @@ func TestBuildPlan_FollowsReleasePolicy(t *testing.T) {
 		}
 	}
 }
+
+func TestGetAction_IncludesFallbacksAndOtherStops(t *testing.T) {
+	drains := config{"on_incompatible_update": "drain_and_relaunch"}
+	addRetiringJob := func(state job.State) edit {
+		return func(r *job.Record) { r.RetiringJobs = []job.RetiringJob{{ID: "1", State: state}} }
+	}
+	for name, c := range map[string]struct {
+		edits    []edit
+		change   config
+		expected job.Action
+	}{
+		"drain_and_relaunch":             {nil, drains, job.ActionRelaunch},
+		"unknown on_incompatible_update": {nil, config{"on_incompatible_update": options.Unknown{}}, job.ActionRelaunch},
+		"drain that PREVENT forbids":     {nil, merge(drains, config{"deletion_policy": "PREVENT"}), job.ActionUpdate},
+		"job of unknown type":            {[]edit{func(r *job.Record) { r.State, r.Type = job.Queued, "" }}, nil, job.ActionRerun},
+		"another job is stopped":         {[]edit{addRetiringJob(job.Running)}, nil, job.ActionRelaunch},
+		"another job already drains":     {[]edit{addRetiringJob(job.Draining)}, nil, job.ActionUpdate},
+	} {
+		current := buildRecord(c.edits...)
+		desired := current.Options.With(merge(c.change, config{"parameters": map[string]any{"version": "2"}}))
+		if actual := job.BuildPlan(current, desired).GetAction(); actual != c.expected {
+			t.Errorf("%s: actual %s, expected %s", name, actual, c.expected)
+		}
+	}
+}

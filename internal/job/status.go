@@ -53,6 +53,8 @@ type Details struct {
 	Config options.Config
 	// Hash is the job's launch hash, or "" if it has none or its options no longer match it.
 	Hash options.LaunchHash
+	// HasSecrets is true if the job is labelled as having write-only values.
+	HasSecrets bool
 	// SameLaunch is true if the job replaced the requested one with the same token and options, as the service does for maintenance.
 	SameLaunch bool
 }

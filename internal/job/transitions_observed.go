@@ -83,6 +83,7 @@ func (r *Record) applyDetails(status Status) {
 		r.adoptSuccessor(status, strategy)
 	}
 	r.Moved = false
+	r.NoSecrets = r.NoSecrets && !details.HasSecrets
 	r.Discarded = r.Discarded && jobType != Streaming && jobType != Batch
 	r.StreamingEngine = r.StreamingEngine || details.StreamingEngine
 	if details.Labels != nil {

@@ -67,8 +67,9 @@ func (op *Operation) completeJournalEntry(ctx context.Context, entry journalEntr
 	}
 	ctx, cancel := wait.WithGracePeriod(ctx)
 	defer cancel()
-	if err := journal.WriteJournalEntry(ctx, entry.config, entry.token, true); err != nil {
-		op.logf(ctx, "completing the launch journal entry: %s", op.formatCause(err))
+	if err := journal.WriteJournalEntry(ctx, entry.config, entry.token, true); err != nil && !op.isJournalLocal {
+		op.warnAboutError("has a launch journal entry that may still be open", err,
+			"A later creation with the same options may continue with this job, and launch none. To launch one, change triggers.")
 	}
 	if entry.token == op.Record.OpenLaunchToken {
 		op.Record.SetOpenLaunchToken("")
@@ -109,6 +110,7 @@ func (op *Operation) resumeJournaledLaunch(ctx context.Context, launch *job.Pend
 	op.claim(launch.Token)
 	switch err := journal.WriteJournalEntry(ctx, op.desired, launch.Token, false); {
 	case errors.Is(err, backend.ErrJournalNotShared):
+		op.isJournalLocal = true
 		op.warnAboutError("has its launch journal on this machine only", err,
 			"After a killed launch, an apply on another machine cannot find the job.")
 	case err != nil:

@@ -57,6 +57,8 @@ type Operation struct {
 	preparedRequest *backend.SubmitRequest
 	// entry is the journal entry that the end of the operation completes, if its token is set.
 	entry journalEntry
+	// isJournalLocal is true if the entry was opened on this machine only, which has been reported.
+	isJournalLocal bool
 	// outcome is passed to Backend.Close.
 	outcome backend.Outcome
 	// isFirstVerification is true if no earlier run has checked the job's health.

@@ -107,8 +107,13 @@ func (op *Operation) applyStatus(ctx context.Context, status job.Status) error {
 	}
 	status.Scaling = record.OmitScheduledValues(status.Scaling, time.Now())
 	record.ApplyStatus(status)
-	op.status = &status
+	op.setStatus(status)
 	op.otherJobIDs = append(op.otherJobIDs, status.ReplacedJobIDs...)
 	op.logf(ctx, "%s is %s", record.ID, record.State.Describe())
 	return nil
+}
+
+func (op *Operation) setStatus(status job.Status) {
+	op.status = &status
+	op.noEarlierSecrets = op.noEarlierSecrets && (status.Details == nil || !status.Details.HasSecrets)
 }

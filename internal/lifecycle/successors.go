@@ -49,7 +49,7 @@ func (op *Operation) recoverKilledApply(ctx context.Context, searchOwnName bool)
 		}
 		if status.Scaling = record.OmitScheduledValues(status.Scaling, time.Now()); record.AdoptLaunchedJob(status) {
 			op.logf(ctx, "found %s, which an earlier apply launched", status.ID)
-			op.status = &status
+			op.setStatus(status)
 		}
 	}
 	return searchErr

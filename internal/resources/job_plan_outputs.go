@@ -58,6 +58,12 @@ func (r *jobResource) planEffectiveLabels(desired *options.Resolved) any {
 	return encodeLabels(defaults.GetEffectiveLabels(desired, r.provider.Executor.SelectDriver(desired)))
 }
 
+// policyAttributes can give a plan a third action, beside those for a changed and for an unchanged value.
+var policyAttributes = []string{
+	options.Rollout, options.HealthCheck, options.RestartPolicy, options.OnExternalUpdate,
+	options.OnIncompatibleUpdate, options.DeletionPolicy,
+}
+
 // planAction returns planned_action. It keeps its prior value if planned, the other attributes, equals prior, so
 // it causes no diff by itself.
 func (r *jobResource) planAction(change lifecycle.Change, plan job.Plan, prior, planned options.Config) any {
@@ -75,8 +81,7 @@ func (r *jobResource) planAction(change lifecycle.Change, plan job.Plan, prior, 
 		if !containsUnknown(value) {
 			continue
 		}
-		isPolicy := slices.Contains([]string{options.Rollout, options.HealthCheck, options.RestartPolicy, options.OnExternalUpdate}, name)
-		if isPolicy || change.Current.Successor != nil || r.usesDefaultOptions(change) {
+		if slices.Contains(policyAttributes, name) || change.Current.Successor != nil || r.usesDefaultOptions(change) {
 			return options.Unknown{}
 		}
 		knownInputs[name] = replaceUnknown(value, prior[name])

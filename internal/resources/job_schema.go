@@ -39,7 +39,7 @@ var outputAttributes = map[string]schema.Attribute{
 	typeAttribute:    tf.BuildOutput("`JOB_TYPE_STREAMING` or `JOB_TYPE_BATCH`, once the service reports it."),
 	urlAttribute:     tf.BuildOutput("The job's page in the Google Cloud console, or in Flink's web UI."),
 	jobNameAttribute: tf.BuildOutput("The current job's name in the service. It differs from `name` after a `parallel` rollout."),
-	plannedActionAttribute: tf.BuildOutput("What the plan does to the job: `launch`, `none` (state only), `wait`, `scale`, `update`, " +
+	plannedActionAttribute: tf.BuildOutput("The plan's worst outcome for the job: `launch`, `none` (state only), `wait`, `scale`, `update`, " +
 		"`relaunch` (without pipeline state), `rerun` (a batch job) or `stop`. A plan without changes keeps the previous value."),
 	templateDigestAttribute: tf.BuildOutput(
 		"The template's digest, if `triggers` holds it. An apply fails if the template has changed since the plan."),

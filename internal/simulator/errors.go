@@ -14,6 +14,8 @@ type apiError struct {
 	Message string `json:"message"`
 	Status  string `json:"status"`
 	Details []any  `json:"details,omitempty"`
+	// Errors holds the reasons that Cloud Storage gives.
+	Errors []map[string]string `json:"errors,omitempty"`
 }
 
 func (e *apiError) Error() string { return e.Message }

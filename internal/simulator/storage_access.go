@@ -52,7 +52,9 @@ func checkGeneration(generationMatch string, current *object) error {
 		generation = current.metadata.Generation
 	}
 	if !matchesFilter(generationMatch, strconv.FormatInt(generation, 10)) {
-		return newHTTPError(http.StatusPreconditionFailed, "At least one of the pre-conditions you specified did not hold.")
+		err := newHTTPError(http.StatusPreconditionFailed, "At least one of the pre-conditions you specified did not hold.")
+		err.Errors = []map[string]string{{"domain": "global", "reason": "conditionNotMet", "message": err.Message}}
+		return err
 	}
 	return nil
 }

@@ -17,13 +17,6 @@ type knownFault struct {
 // knownFaults is keyed by the ID in counterexamples. A random sequence ends without a failure at a violation that an entry
 // explains, and the entry's counterexamples are skipped. To enable both, delete the entry.
 var knownFaults = map[string]knownFault{
-	"1": {
-		"planned_action omits a stop or a relaunch that a fallback makes, or that ends an incomplete parallel rollout",
-		[]property{plannedEffects},
-		func(e *exposure, _ *violation) bool {
-			return e.plan.config.onIncompatible != "" || e.plan.prior["retiring_job_ids"] != nil
-		},
-	},
 	"4": {
 		"a change of options relaunches a job that restart_policy leaves stopped",
 		[]property{restartPolicy},
@@ -69,11 +62,6 @@ var knownFaults = map[string]knownFault{
 		[]property{noStaleSnapshot},
 		func(e *exposure, _ *violation) bool { return e.plan.config.strategy == "snapshot" },
 	},
-	"24": {
-		"after a killed update that adds a write-only value, the new job's errors are stored and shown without redaction",
-		[]property{noSecretLeak},
-		func(e *exposure, _ *violation) bool { return e.killedFirstSecret },
-	},
 	"lost-destroy": {
 		"a killed replacement, whose destroy a remote backend never stored, leaves its new job untracked if no relaunch is planned",
 		[]property{noLostJob},
@@ -117,8 +105,8 @@ type exposure struct {
 	// needsSameLaunch is true while state lacks the ID or the name of a job that a creation may have launched.
 	needsSameLaunch bool
 
-	wasKilled, lostCreation, lostDestroy, killedUnrecordedRollout, killedFirstSecret bool
-	replacedTainted, importedSuffix, sharesNameWithParallel, hadSparseResponses      bool
+	wasKilled, lostCreation, lostDestroy, killedUnrecordedRollout               bool
+	replacedTainted, importedSuffix, sharesNameWithParallel, hadSparseResponses bool
 }
 
 // avoidsChange keeps the configuration after a killed creation. Fault 20 would otherwise end many sequences early.
@@ -152,7 +140,6 @@ func (e *exposure) recordKill(apply observedApply, isCreation, returned bool) {
 	e.lostCreation = e.lostCreation || returned && (isCreation || e.lostDestroy) // an update then continues the creation
 	e.lostDestroy = e.lostDestroy || apply.action == "replace" && apply.deleted && apply.state != nil
 	e.needsSameLaunch = e.needsSameLaunch || isCreation || apply.state.getString("name") != apply.config.name
-	e.killedFirstSecret = e.killedFirstSecret || apply.config.secretVersion != 0 && apply.state["secret_parameters_wo_version"] == nil
 	rollout, _ := apply.state["rollout"].(map[string]any)
 	e.killedUnrecordedRollout = e.killedUnrecordedRollout || apply.config.strategy == "parallel" && rollout["strategy"] != "parallel"
 }

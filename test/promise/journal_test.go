@@ -3,6 +3,8 @@ package promise_test
 import (
 	"context"
 	"fmt"
+	"io"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -126,5 +128,39 @@ func TestPlan_NoChangeReadsOnlyTheJob(t *testing.T) {
 	})
 	runKinds(t, "finished batch", simulator.Config{}, func(f *fixture) {
 		acctest.AssertEqual(f, "calls", countPlanCalls(f, f.buildBatch(sharedBucket, waitForDone)), 0)
+	})
+}
+
+func TestJournal_StorageErrorIsRetriedOrReported(t *testing.T) {
+	runKinds(t, "one HTTP 401 for the list", simulator.Config{}, func(f *fixture) {
+		desired := f.buildBatch(waitForDone, sharedBucket)
+		f.KillAfterLaunch(desired)
+		time.Sleep(time.Hour)
+		f.Sim.InjectFault(simulator.Fault{Op: simulator.OpObjectList, Status: http.StatusUnauthorized, Times: 1})
+		f.Apply(desired)
+		f.ExpectJobs("*done")
+	})
+	// rejectWrites answers the writes of the journal after the first skipCount.
+	rejectWrites := func(f *fixture, skipCount, status int, reason string) {
+		f.Intercept = func(request *http.Request) (*http.Response, error) {
+			if strings.HasPrefix(request.URL.Path, "/upload/") {
+				if skipCount--; skipCount < 0 {
+					body := fmt.Sprintf(`{"error": {"code": %d, "message": "Rejected.", "errors": [{"reason": %q}]}}`, status, reason)
+					return &http.Response{StatusCode: status, Body: io.NopCloser(strings.NewReader(body))}, nil
+				}
+			}
+			return f.Sim.Transport().RoundTrip(request)
+		}
+	}
+	runKinds(t, "organization policy", simulator.Config{}, func(f *fixture) {
+		rejectWrites(f, 0, http.StatusPreconditionFailed, "orgPolicyConstraintFailed")
+		desired := f.buildBatch(waitForDone, sharedBucket)
+		f.Apply(desired)
+		acctest.AssertContains(f, f.Warnings, "on this machine only", "HTTP 412")
+	})
+	runKinds(t, "denied completion", simulator.Config{}, func(f *fixture) {
+		rejectWrites(f, 1, http.StatusForbidden, "forbidden")
+		f.Apply(f.buildBatch(waitForDone, sharedBucket))
+		acctest.AssertContains(f, f.Warnings, "may still be open", "HTTP 403")
 	})
 }

@@ -141,15 +141,16 @@ func TestProgram_TerminatedClusterRunOfAnUpdateIsNotRepeated(t *testing.T) {
 		run := config{"runner": "flink", "flink": object{"master": "127.0.0.1:8081"}, "command": []any{"sh", "-c", script}}
 		return buildProgram(mergeConfigs(run, overrides...))
 	}
-	const killsItself = "kill -KILL $$"
 	stopped := config{"desired_state": "stopped"}
 	runProgramTest(t, "deferred rerun", func(f *fixture) {
+		const killsItself = "kill -KILL $$"
 		f.Apply(buildRun("true"))
 		f.Apply(buildRun(killsItself, stopped))
 		f.ExpectApplyError(f.RequireAction(buildRun(killsItself), protocol.ActionUpdate), "may still be running")
 		f.ExpectApplyError(f.Plan(buildRun(killsItself)), "The program was not run")
 	})
 	runProgramTest(t, "destroy after the first run", func(f *fixture) {
+		const killsItself = "kill -9 $$" // another launch, since the subtests share the journal
 		f.Apply(buildRun(killsItself, stopped))
 		f.ExpectApplyError(f.Plan(buildRun(killsItself)), "may still be running")
 		f.Apply(nil)

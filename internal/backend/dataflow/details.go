@@ -65,6 +65,7 @@ func (d *Driver) describeJob(ctx context.Context, kind options.Kind, ref job.Ref
 	observation := observe.ReadJob(fields, kind)
 	details := &job.Details{
 		Observed: observation.ObservedOptions, Config: removeScalingOptions(observation.Config),
+		HasSecrets:      description.Labels[options.SecretsLabel] != "",
 		StreamingEngine: observe.ShowsStreamingEngine(fields), Hash: options.LaunchHash(description.Labels[options.HashLabel]),
 	}
 	if description.Labels != nil {

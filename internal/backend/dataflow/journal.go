@@ -3,6 +3,7 @@ package dataflow
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"strings"
 
 	"terraform.local/terraform-provider-beam/internal/backend"
@@ -30,7 +31,13 @@ func (b *jobBackend) getFileJournal() backend.FileJournal {
 func (b *jobBackend) ListJournalEntries(ctx context.Context, config *options.Resolved) (map[string]bool, error) {
 	var names []string
 	if prefix := getJournalPrefix(config); prefix != "" {
-		names, b.journalListErr = b.client.ListObjectNames(ctx, config.Text(options.Project), prefix)
+		names, _ = retryAccessErrors(ctx, func() (names []string, _ error) {
+			names, b.journalListErr = b.client.ListObjectNames(ctx, config.Text(options.Project), prefix)
+			if gcp.HasCode(b.journalListErr, http.StatusForbidden) {
+				return nil, nil // a role without access to the bucket is usual, and no new token changes it
+			}
+			return names, b.journalListErr
+		})
 		if err := b.journalListErr; gcp.IsTransient(err) || gcp.IsThrottled(err) || ctx.Err() != nil {
 			return nil, classifyError(err)
 		}
