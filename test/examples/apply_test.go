@@ -75,9 +75,10 @@ var appliedExamples = map[string]struct {
 		check: expectOutputs(`required_parameters = [ "inputTopic", ]`), jobsAfterDestroy: []string{"orders DRAINED"},
 	},
 	"data-sources/beam_flex_template_spec": {check: expectOutputs(`"language": "PYTHON"`, `"streaming": true`, `"maxWorkers": 10`)},
-	"data-sources/beam_template_launch": {
-		check: expectOutputs(`/locations/us-central1/templates:launch?gcsPath=gs%3A%2F%2F`, `\"jobName\":\"word-count\"`),
-	},
+	"data-sources/beam_template_launch": {check: func(t *testing.T, e example) {
+		expectOutputs(`/locations/us-central1/templates:launch?gcsPath=gs%3A%2F%2F`, "body = <sensitive>")(t, e)
+		acctest.AssertContains(t, e.Run(t, "output", "-raw", "body"), `"jobName":"word-count"`)
+	}},
 	"data-sources/beam_pipeline_options": {
 		check: expectOutputs(`"--project=example-project"`, `"--maxNumWorkers=20"`, `"--usePublicIps=false"`),
 	},
